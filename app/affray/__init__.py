@@ -1,0 +1,1 @@
+"""Find violence in recorded CCTV, review it, and export evidence."""

@@ -1,0 +1,1 @@
+"""The case: recordings, verdicts and the audit log, in SQLite."""

@@ -1,0 +1,34 @@
+"""The command line: parse, call, print.
+
+Commands import their work inside the function, so that `--help` loads neither NumPy nor Qt.
+"""
+
+import sys
+
+import typer
+
+from affray.cli import evidence, scan, teach, train, window
+from affray.cli.terminal import complain
+from affray.core.errors import AffrayError
+
+app = typer.Typer(
+    help="Find violence in recorded CCTV. With files, folders, a case or nothing, open the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _group in (window, scan, evidence, teach, train):
+    app.add_typer(_group.commands)
+
+
+def main() -> None:
+    command = typer.main.get_group(app)
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in {*command.commands, "-h", "--help"}:
+        arguments.insert(0, "open")
+    try:
+        command(arguments, prog_name="affray")
+    except (AffrayError, OSError) as error:
+        complain(error)
+        sys.exit(1)

@@ -1,0 +1,5 @@
+"""Commands that export and check evidence."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that label footage and learn from it."""
+
+import typer
+
+commands = typer.Typer()

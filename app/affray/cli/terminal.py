@@ -1,0 +1,44 @@
+"""What the commands share: reading times, showing progress and reporting trouble."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from affray.core.errors import AffrayError
+from affray.core.progress import Progress
+from affray.core.timecode import parse_time
+
+
+def time_value(text: str) -> float:
+    """A `parser` for options that take a time."""
+    try:
+        return parse_time(text)
+    except AffrayError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+def complain(trouble: Exception | str) -> None:
+    if isinstance(trouble, OSError) and trouble.strerror:
+        trouble = ": ".join(filter(None, [str(trouble.filename or ""), trouble.strerror]))
+    typer.echo(f"affray: {trouble}", err=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar with the time left, on standard error when that is a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=1.0)
+        yield lambda done, step: bar.update(task, completed=done, description=step)

@@ -1,0 +1,5 @@
+"""Commands that train and evaluate models."""
+
+import typer
+
+commands = typer.Typer()

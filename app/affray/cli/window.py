@@ -1,0 +1,5 @@
+"""Commands that open the window."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,40 @@
+"""What is known of each stretch of a recording."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from affray.core.span import Span, merge, subtract
+
+
+class State(StrEnum):
+    """Where two states claim the same moment, the later one here holds."""
+
+    NOT_ANALYSED = "not_analysed"
+    IDLE = "idle"
+    ANALYSED = "analysed"
+    TOO_POOR = "too_poor"
+    NOT_RECORDED = "not_recorded"
+    UNREADABLE = "unreadable"
+
+
+class Stretch(NamedTuple):
+    start: float
+    end: float
+    state: State
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+def cover(duration: float, known: Iterable[Stretch]) -> list[Stretch]:
+    """Account for every second once. Time that nothing claims is `not_analysed`."""
+    claims = [*known, Stretch(0.0, duration, State.NOT_ANALYSED)]
+    taken = [Span(-float("inf"), 0.0), Span(duration, float("inf"))]
+    coverage = []
+    for state in reversed(State):
+        spans = merge(claim.span for claim in claims if claim.state is state)
+        coverage += [Stretch(*span, state) for span in subtract(spans, taken)]
+        taken += spans
+    return sorted(coverage)

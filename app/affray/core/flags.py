@@ -1,0 +1,112 @@
+"""From the scores of regions to a curve over time, and from the curve to flags."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from affray.core.geometry import Box, Zone
+from affray.core.span import Span
+
+JOIN_SECONDS = 3.0  # a fight has lulls: flags this close are one
+
+
+class Flag(NamedTuple):
+    """A stretch that scores at or above the threshold: a suggestion, never a finding."""
+
+    start: float
+    end: float
+    score: float
+    box: Box
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Scored boxes in order of time: a row for each region, or in a curve for each window."""
+
+    spans: np.ndarray  # (n, 2) float64
+    boxes: np.ndarray  # (n, 4) int32
+    values: np.ndarray  # (n,) float64, from 0 to 1
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(self.spans[rows], self.boxes[rows], self.values[rows])
+
+    @property
+    def peak(self) -> float:
+        return float(self.values.max(initial=0.0))
+
+    @classmethod
+    def join(cls, parts: Iterable[Self]) -> Self:
+        rows = [cls(np.empty((0, 2)), np.empty((0, 4), np.int32), np.empty(0)), *parts]
+        joined = cls(
+            np.concatenate([part.spans for part in rows]),
+            np.concatenate([part.boxes for part in rows]),
+            np.concatenate([part.values for part in rows]),
+        )
+        return joined[np.argsort(joined.spans[:, 0], kind="stable")]
+
+
+def in_zones(regions: Scores, zones: Sequence[Zone], size: tuple[int, int]) -> Scores:
+    """The regions whose centre the zones allow, in a picture of `size` (width, height)."""
+    centres = (regions.boxes[:, :2] + regions.boxes[:, 2:] / 2) / size
+    included = [_inside(centres, zone) for zone in zones if zone.include]
+    allowed = np.any(included, axis=0) if included else np.ones(len(regions), bool)
+    for zone in zones:
+        if not zone.include:
+            allowed &= ~_inside(centres, zone)
+    return regions[allowed]
+
+
+def curve(regions: Scores) -> Scores:
+    """One row for each window: its best region, steadied by the windows on either side."""
+    ranked = regions[np.lexsort((-regions.values, regions.spans[:, 0]))]
+    best = ranked[np.unique(ranked.spans[:, 0], return_index=True)[1]]
+    touching = best.spans[1:, 0] <= best.spans[:-1, 1]
+    total, count = best.values.copy(), np.ones(len(best))
+    total[1:] += best.values[:-1] * touching
+    total[:-1] += best.values[1:] * touching
+    count[1:] += touching
+    count[:-1] += touching
+    return Scores(best.spans, best.boxes, total / count)
+
+
+def find_flags(windows: Scores, threshold: float) -> list[Flag]:
+    """The flags on a curve. Each has the score and the box of its best window."""
+    hits = windows[windows.values >= threshold]
+    breaks = np.flatnonzero(hits.spans[1:, 0] > hits.spans[:-1, 1] + JOIN_SECONDS) + 1
+    flags = []
+    for rows in np.split(np.arange(len(hits)), breaks) if len(hits) else []:
+        best = rows[hits.values[rows].argmax()]
+        start, end = hits.spans[rows[0], 0], hits.spans[rows[-1], 1]
+        box = Box(*hits.boxes[best].tolist())
+        flags.append(Flag(float(start), float(end), float(hits.values[best]), box))
+    return flags
+
+
+def box_at(windows: Scores, time: float) -> Box | None:
+    """Where the action is at `time`, gliding from one window's box to the next."""
+    after = int(np.searchsorted(windows.spans[:, 0], time, side="right"))
+    if after == 0 or time >= windows.spans[after - 1, 1]:
+        return None
+    near = windows[max(0, after - 2) : after + 1]
+    near = near[np.abs(near.spans.mean(axis=1) - time) <= near.spans[:, 1] - near.spans[:, 0]]
+    middles = near.spans.mean(axis=1)
+    return Box(*(round(np.interp(time, middles, side)) for side in near.boxes.T))
+
+
+def _inside(points: np.ndarray, zone: Zone) -> np.ndarray:
+    """The even-odd rule, for points of shape (n, 2)."""
+    x, y = points.T
+    inside = np.zeros(len(points), bool)
+    for (x0, y0), (x1, y1) in zip(zone.corners, zone.corners[1:] + zone.corners[:1], strict=True):
+        if y0 != y1:
+            inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+    return inside

@@ -1,0 +1,1 @@
+"""A synthetic street scene, for trying Affray without footage."""

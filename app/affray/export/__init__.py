@@ -1,0 +1,1 @@
+"""Clips, stills, redaction, the report and the package."""

@@ -1,0 +1,1 @@
+"""Recordings: their index, frames, sound and clock, and cutting them."""

@@ -1,0 +1,1 @@
+"""Labelled sets, training, evaluation and the library."""

@@ -1,0 +1,1 @@
+"""Attribute model, action vectors, classifiers and the model file. Arrays in, arrays out."""

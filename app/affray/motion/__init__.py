@@ -1,0 +1,1 @@
+"""Foreground, regions and motion descriptors. Arrays in, arrays out."""

@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def affray_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("AFFRAY_HOME", str(home))
+    return home
+
+
+@pytest.fixture(scope="session")
+def footage():
+    if "AFFRAY_FOOTAGE" not in os.environ:
+        pytest.skip("needs real footage: set AFFRAY_FOOTAGE to the folder that holds labels.csv")
+    return Path(os.environ["AFFRAY_FOOTAGE"])
+
+
+@pytest.fixture(scope="session")
+def recorder_files():
+    return Path(__file__).parent / "recorder-files"
