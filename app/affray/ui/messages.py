@@ -1,0 +1,43 @@
+"""Telling the user things. Names and notes in a message stay plain text."""
+
+import logging
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from affray.core.errors import AffrayError
+
+
+def explain(error: BaseException) -> str:
+    """An error in words for the user. One that nobody foresaw is logged in full."""
+    if isinstance(error, AffrayError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return ": ".join(filter(None, [str(error.filename or ""), error.strerror]))
+    logging.getLogger("affray").error("Unexpected error", exc_info=error)
+    return f"Affray met an error that it did not expect ({type(error).__name__}: {error})."
+
+
+def complain(parent: QWidget, message: str, title: str = "Affray") -> None:
+    _box(parent, title, message, QMessageBox.Icon.Warning).open()
+
+
+def inform(parent: QWidget, message: str, title: str = "Affray") -> None:
+    _box(parent, title, message, QMessageBox.Icon.NoIcon).open()
+
+
+def confirm(parent: QWidget, question: str, action: str, then: Callable[[], object]) -> None:
+    """Ask, and call `then` if the user presses the button named `action`."""
+    box = _box(parent, action, question, QMessageBox.Icon.NoIcon)
+    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.open()
+
+
+def _box(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+    box = QMessageBox(icon, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
