@@ -1,0 +1,106 @@
+"""A model, and its file: plain arrays and JSON, so that loading one can run no code."""
+
+import zipfile
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from affray.core.errors import AffrayError
+from affray.core.files import sha256, writing
+from affray.core.flags import Scores
+from affray.core.samples import Samples
+from affray.model.classifiers import Classifier, margins
+from affray.model.extractor import Extractor
+
+FORMAT = 1
+LARGEST = 1 << 30  # bytes, unpacked
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The logistic curve that turns a margin into a score from 0 to 1."""
+
+    slope: float
+    offset: float
+
+    def scores(self, margins: np.ndarray) -> np.ndarray:
+        return 0.5 + 0.5 * np.tanh((self.slope * margins + self.offset) / 2)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A fight, with the scores that its regions got from a classifier that had not seen it."""
+
+    samples: Samples
+    values: np.ndarray  # (n,)
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    extractor: Extractor
+    classifier: Classifier
+    calibration: Calibration
+    threshold: float
+    recall: float  # the share of unseen fights that reached the threshold
+    vectors: np.ndarray  # (n, d): what the classifier was fitted to
+    violent: np.ndarray  # (n,)
+    reference: tuple[Reference, ...]
+    sha256: str = ""  # of the file that it was loaded from
+
+    def score(self, samples: Samples) -> Scores:
+        values = self.calibration.scores(margins(self.classifier, samples.vectors))
+        return Scores(samples.spans, samples.boxes, values)
+
+
+def save_model(model: Model, path: Path) -> None:
+    arrays: dict[str, np.ndarray] = {}
+
+    def keep(array: np.ndarray) -> str:
+        name = f"array{len(arrays)}"
+        arrays[name] = array
+        return name
+
+    layout = msgspec.json.encode(replace(model, sha256=""), enc_hook=keep)
+    arrays |= {"format": np.array(FORMAT), "layout": np.frombuffer(layout, np.uint8)}
+    with writing(path) as scratch, scratch.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+
+
+def load_model(path: Path) -> Model:
+    if not path.is_file():
+        raise AffrayError(f"There is no model file at {path}.")
+    try:
+        model = _read(path)
+        _try_out(model)
+    except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise AffrayError(f"{path} is damaged, or is not an Affray model ({error}).") from error
+    return replace(model, sha256=sha256(path))
+
+
+def _read(path: Path) -> Model:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST:
+            raise AffrayError(f"{path} unpacks to more than the 1 GB that a model may hold.")
+        if int(arrays["format"]) != FORMAT:
+            raise AffrayError(f"{path} was made by a newer Affray. Update Affray to use it.")
+
+        def fetch(_: type, name: str) -> np.ndarray:
+            array = arrays[name]
+            if not np.isfinite(array).all():
+                raise ValueError(f"{name} holds a value that is not a number")
+            return array
+
+        return msgspec.json.decode(arrays["layout"].tobytes(), type=Model, dec_hook=fetch)
+
+
+def _try_out(model: Model) -> None:
+    """Score a made-up region, so that parts which do not fit fail now and not in a scan."""
+    vocabularies = [stream.vocabulary for stream in model.extractor.streams]
+    region = {vocabulary.kind: vocabulary.centre[None] for vocabulary in vocabularies}
+    vectors = model.extractor.vectors([region])
+    if not np.isfinite(margins(model.classifier, vectors)).all() or not 0 <= model.threshold <= 1:
+        raise ValueError("it gives no usable scores")
