@@ -1,0 +1,95 @@
+"""Re-encoding exact frames, with their true timing and their sound."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+
+from affray.core.errors import AffrayError
+from affray.core.progress import Progress, silent
+from affray.core.span import Span
+from affray.footage.index import Index
+from affray.footage.picture import Picture
+from affray.footage.reader import Reader
+from affray.footage.sound import read_sound
+from affray.footage.writer import Mp4Writer, sound_layout
+
+
+class Cut(NamedTuple):
+    """Frames of one recording."""
+
+    index: Index
+    frames: range
+    pause: float = 0.0  # seconds for which the last frame is held, before the next recording starts
+    draw: Callable[[Picture], np.ndarray] | None = None  # gives the RGB array to write instead
+
+    @property
+    def span(self) -> Span:
+        return self.index.span_of(self.frames)
+
+
+def cut(
+    index: Index, frames: range, path: Path, *, sound: bool = True, progress: Progress = silent
+) -> None:
+    cuts = [Cut(index, frames)]
+    join(cuts, path, full_size(cuts), sound=sound, progress=progress)
+
+
+def join(
+    cuts: Sequence[Cut], path: Path, size: tuple[int, int], *, sound: bool, progress: Progress
+) -> None:
+    """Write the cuts one after another. Raises `AffrayError` rather than leave out a frame."""
+    layout = (
+        next(filter(None, (sound_layout(each.index) for each in cuts)), None) if sound else None
+    )
+    blocks = _sound(cuts, *layout) if layout else iter(())
+    total = sum(len(each.frames) for each in cuts)
+    with Mp4Writer(path, size, cuts[0].index.rate, layout) as writer:
+        for done, (picture, start, end) in enumerate(_pictures(cuts, size)):
+            progress(done / total, "Encoding the clip")
+            writer.add(picture, start, end)
+            writer.sound.feed(blocks, until=end)
+
+
+def full_size(cuts: Sequence[Cut]) -> tuple[int, int]:
+    """The size that loses nothing, even if the recorder switched to larger frames midway."""
+    sizes = [each.index.size for each in cuts]
+    shapes = [width / height for width, height in sizes]
+    if max(shapes) > 1.02 * min(shapes):
+        raise AffrayError("These recordings differ in shape. Export a clip of each by itself.")
+    for index, frames, *_ in cuts:
+        with Reader(index) as reader:
+            keys = {index.key_before(frames[0]), index.key_before(frames[-1])}
+            sizes += [picture.full_size for key in keys if (picture := reader.keyframe(key))]
+    return max(sizes)
+
+
+def _pictures(
+    cuts: Sequence[Cut], size: tuple[int, int]
+) -> Iterator[tuple[np.ndarray | av.VideoFrame, float, float]]:
+    """Each frame, and when it appears and goes in the clip."""
+    elapsed = 0.0
+    for each in cuts:
+        index, frames = each.index, each.frames
+        times = np.append(index.times[frames.start : frames.stop], each.span.end + each.pause)
+        times += elapsed - times[0]
+        with Reader(index) as reader:
+            for number, start, end in zip(frames, times, times[1:], strict=False):
+                picture = reader.picture(number)
+                if each.draw:
+                    yield each.draw(picture), start, end
+                elif size[0] % 2 or size[1] % 2:  # the writer pads an array
+                    yield picture.rgb(size), start, end
+                else:
+                    yield picture.shown("yuv420p", size), start, end
+        index.identity.confirm(index.path)
+        elapsed = times[-1]
+
+
+def _sound(cuts: Sequence[Cut], rate: int, channels: int) -> Iterator[np.ndarray]:
+    for each in cuts:
+        yield from read_sound(each.index, each.span, rate, channels)
+        if each.pause:
+            yield np.zeros((round(each.pause * rate), channels), np.int16)
