@@ -1,0 +1,118 @@
+"""Finding a packet by its row in the index, whatever the container does when asked to seek."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+import av
+import numpy as np
+
+from affray.footage.index import Index
+from affray.footage.source import STREAMED, Source
+from affray.footage.table import UNKNOWN
+
+_NEAR_ROWS = 200  # reading on is quicker than seeking
+_STEPS_BACK = (0, 1, 2, 4, 16)  # keyframes, each time that a seek lands late
+
+
+class Cursor:
+    """A place in a file's packets. Every packet that it returns is checked against the index."""
+
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.source = Source(index.path, kind=index.format.container)
+        self.passed: list[av.Packet] = []  # those of other streams, on the way to the last one
+        self._packets = self.source.packets()
+        self._row: int | None = None  # of the next video packet, once that is known
+        self._fresh = True
+
+    def close(self) -> None:
+        self.source.close()
+
+    def packet(self, row: int) -> av.Packet | None:
+        """The packet in a row, or None if damage keeps it out of reach."""
+        if self._row is not None and 0 <= row - self._row <= _NEAR_ROWS:
+            if packet := self._read_to(row):
+                return packet
+        elif self._fresh and row == 0 and (packet := self._read_to(row)):
+            return packet
+        for _ in self._landings(row):
+            if packet := self._read_to(row):
+                return packet
+        self.index.identity.confirm(self.index.path)
+        return None
+
+    def rest(self) -> Iterator[av.Packet]:
+        """The packets of other streams, up to the next video packet or the end of the file."""
+        self._row = None
+        for packet in self._packets:
+            if packet.stream is self.source.video:
+                return
+            yield packet
+
+    def _read_to(self, wanted: int) -> av.Packet | None:
+        """Read on to a row. Give up on finding that the file is already past it."""
+        rows = self.index.rows
+        self._fresh = False
+        self.passed = []
+        for packet in self._packets:
+            if packet.stream is not self.source.video:
+                self.passed.append(packet)
+                continue
+            row, crc = self._row, zlib.crc32(packet)
+            if row is None or rows["crc"][row] != crc:
+                row = self._recognise(packet, crc, wanted)
+            self._row = None if row is None or row + 1 == len(rows) else row + 1
+            if row == wanted:
+                return packet
+            self.passed = []
+            if self._beyond(packet, wanted) if row is None else row > wanted:
+                return None
+        self._row = None
+        return None
+
+    def _recognise(self, packet: av.Packet, crc: int, wanted: int) -> int | None:
+        """The row of a packet, if only one row at or near the wanted one can be it."""
+        keys = self.index.key_rows
+        key = int(np.searchsorted(keys, wanted, side="right")) - 2 - max(_STEPS_BACK)
+        first = int(keys[key]) if key > 0 else 0
+        rows = self.index.rows[first : wanted + _NEAR_ROWS]
+        found = np.flatnonzero((rows["position"] == packet.pos) & (rows["crc"] == crc))
+        return first + int(found[0]) if len(found) == 1 else None
+
+    def _beyond(self, packet: av.Packet, wanted: int) -> bool:
+        ahead = self.index.rows["position"][wanted : wanted + _NEAR_ROWS].max()
+        return 0 <= ahead < (packet.pos or 0)
+
+    def _landings(self, row: int) -> Iterator[None]:
+        """Move to ever earlier places before a row, and in the end to the start of the file."""
+        key = int(np.searchsorted(self.index.key_rows, row, side="right")) - 1
+        for back in _STEPS_BACK:
+            if key >= back:
+                with suppress(av.FFmpegError):
+                    if self._seek(int(self.index.key_rows[key - back])):
+                        yield
+        self._reopen(0)
+        yield
+
+    def _seek(self, row: int) -> bool:
+        rows, kind = self.index.rows, self.index.format.container
+        if kind in STREAMED:
+            positions = rows["position"][max(row - _NEAR_ROWS, 0) : row + 1]
+            if (position := int(positions.max())) < 0:
+                return False
+            if kind == "dhav":  # refuses to seek to a byte
+                self._reopen(position)
+                return True
+            self.source.container.seek(position, unsupported_byte_offset=True)
+        elif rows["stamp"][row] == UNKNOWN:
+            return False
+        else:
+            self.source.container.seek(int(rows["stamp"][row]), stream=self.source.video)
+        self._packets, self._row = self.source.packets(), None
+        return True
+
+    def _reopen(self, offset: int) -> None:
+        source = Source(self.index.path, kind=self.index.format.container, offset=offset)
+        self.source.close()
+        self.source, self._packets, self._row = source, source.packets(), None

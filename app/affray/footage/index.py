@@ -1,0 +1,261 @@
+"""The index of a recording: every frame's time, so that a time means one picture everywhere."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+
+from affray.core.coverage import State, Stretch, cover
+from affray.core.errors import AffrayError
+from affray.core.progress import Progress, part, silent
+from affray.core.span import Span
+from affray.core.timecode import format_time
+from affray.footage import damage, dav, order, timing
+from affray.footage.clock import Clock, clock_from_dates, clock_from_name
+from affray.footage.picture import Shape
+from affray.footage.probe import NO_OVERRIDES, Format, Overrides, probe
+from affray.footage.source import Identity, Source
+from affray.footage.table import Table, read_table
+
+__all__ = ["NO_OVERRIDES", "Index", "Overrides", "read_index"]
+
+ASSUMED_RATE = 25.0
+MAX_SECONDS = 366 * 86_400.0
+_ROUNDING = 0.000_501  # a time written to the millisecond still names its frame
+
+Timing = Literal["timestamps", "stated rate", "assumed", "overridden"]
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Frames are numbered from 0 in the order of showing, and rows in the order of decoding."""
+
+    path: Path
+    identity: Identity
+    format: Format
+    overrides: Overrides
+    rows: np.ndarray  # table.ROW: one for each packet
+    times: np.ndarray  # float64, rising: one for each frame
+    duration: float
+    timing: Timing  # where the times come from
+    clock: Clock | None
+    gaps: list[Stretch]  # unreadable, not_recorded and too_poor, in order and apart
+    cut_short: bool
+    drifts_little: bool  # if decoded without the deblocking filter
+
+    @property
+    def shape(self) -> Shape:
+        return self.format.shape(self.overrides)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height as shown."""
+        return self.shape.size
+
+    @cached_property
+    def rate(self) -> float:
+        """The usual number of frames a second."""
+        steps = np.diff(self.times, append=self.duration)
+        return float(1 / steps[steps <= 1.5 * np.median(steps)].mean())
+
+    @cached_property
+    def key_rows(self) -> np.ndarray:
+        """The rows at which decoding can start."""
+        return np.flatnonzero(self.rows["key"])
+
+    @cached_property
+    def keyframes(self) -> np.ndarray:
+        """The number of the frame in each of `key_rows`; -1 for one before the first frame."""
+        return np.maximum.accumulate(self.rows["number"][self.key_rows])
+
+    @cached_property
+    def row_of(self) -> np.ndarray:
+        """The row that holds each frame."""
+        shown = np.flatnonzero(self.rows["number"] >= 0)
+        rows = np.empty(len(self.times), np.int32)
+        rows[self.rows["number"][shown]] = shown
+        return rows
+
+    @property
+    def problem(self) -> str | None:
+        """Why part of the recording cannot be read."""
+        lost = [gap.span for gap in self.gaps if gap.state is State.UNREADABLE]
+        causes = []
+        if self.cut_short:
+            causes.append(
+                f"The file is cut short: nothing can be read after {format_time(lost.pop().start)}."
+                " Copy or export it again."
+            )
+        if lost:
+            listed = ", ".join(" to ".join(map(format_time, span)) for span in lost[:3])
+            more = f" and in {len(lost) - 3} more places" if len(lost) > 3 else ""
+            causes.insert(0, f"The video is damaged, and cannot be read from {listed}{more}.")
+        return " ".join(causes) or None
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why what can be read may not be judged well."""
+        poor = sum(gap.span.length for gap in self.gaps if gap.state is State.TOO_POOR)
+        notes = {
+            f"The file states no timing, so {ASSUMED_RATE:g} frames a second is assumed. "
+            "If it plays too fast or too slowly, set its frame rate.": self.timing == "assumed",
+            f"The frame rate is overridden: {self.overrides.rate or 0:g} frames a second, "
+            "in place of the file's own timing.": self.timing == "overridden",
+            f"{format_time(poor, millis=False)} has too few frames a second to be judged, "
+            "and has to be watched.": poor > 0,
+            f"The file holds {self.format.video_streams} video streams, and only the largest is "
+            "read. Export each camera to a file of its own.": self.format.video_streams > 1,
+            "The recorder's clock jumps.": self.clock is not None and len(self.clock.pieces) > 1,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    def frame_at(self, time: float) -> int:
+        """The last frame at or before a time, or the first frame."""
+        return max(int(np.searchsorted(self.times, time + _ROUNDING, side="right")) - 1, 0)
+
+    def frame_on_show(self, time: float) -> int:
+        """As `frame_at`, but refuse a time at which there is no picture."""
+        if not 0 <= time < self.duration:
+            raise AffrayError(
+                f"{format_time(time)} is outside {self.path.name}, "
+                f"which ends at {format_time(self.duration)}."
+            )
+        gap = self.gap_at(time)
+        if gap and gap.state is not State.TOO_POOR:
+            what = "is damaged" if gap.state is State.UNREADABLE else "recorded nothing"
+            raise AffrayError(
+                f"{self.path.name} {what} from {format_time(gap.start)} to {format_time(gap.end)}."
+            )
+        return self.frame_at(time)
+
+    def frames_in(self, span: Span) -> range:
+        """The frames that are on show at some moment of a span."""
+        stop = int(np.searchsorted(self.times, span.end - _ROUNDING))
+        first = self.frame_at(span.start)
+        gap = self.gap_at(span.start)
+        over = span.start >= self.duration or (gap and gap.state is State.NOT_RECORDED)
+        return range(first + bool(over), stop)
+
+    def span_of(self, frames: range) -> Span:
+        """From when the first of some frames appears, until the last one is no longer on show."""
+        end = float(self.times[frames.stop]) if frames.stop < len(self.times) else self.duration
+        last = float(self.times[frames.stop - 1])
+        ends = (gap.start for gap in self.gaps if last < gap.start < end)
+        return Span(float(self.times[frames.start]), next(ends, end))
+
+    def gap_at(self, time: float) -> Stretch | None:
+        return next((gap for gap in self.gaps if gap.span.holds(time + _ROUNDING)), None)
+
+    def key_before(self, number: int) -> int:
+        """Which of `keyframes` decoding must start at to reach a frame."""
+        return max(int(np.searchsorted(self.keyframes, number, side="right")) - 1, 0)
+
+    def spoiled_by(self, row: int) -> Span | None:
+        """The stretch that is lost if a packet cannot be decoded."""
+        frames = damage.spoiled_by(self.rows, self.key_rows, row, len(self.times))
+        return self.span_of(frames) if frames else None
+
+    def with_damage(self, lost: list[Span]) -> Self:
+        """This index, with more stretches known to be unreadable."""
+        claims = [*self.gaps, *(Stretch(*span, State.UNREADABLE) for span in lost)]
+        gaps = [gap for gap in cover(self.duration, claims) if gap.state is not State.NOT_ANALYSED]
+        return replace(self, gaps=gaps)
+
+    def excerpt(self, span: Span) -> Self:
+        """A small index that can read one span. It keeps the times, but numbers frames afresh."""
+        key = max(self.key_before(self.frame_at(span.start)) - 2, 0)
+        after = self.key_before(self.frame_at(span.end)) + 2
+        stop = self.key_rows[after] if after < len(self.key_rows) else None
+        rows = self.rows[self.key_rows[key] if key else 0 : stop].copy()
+        first = int(self.keyframes[key]) if key else 0
+        rows["number"] = (rows["number"] - max(first, 0)).clip(-1)
+        times = self.times[max(first, 0) :][: rows["number"].max() + 1]
+        gaps = [gap for gap in self.gaps if gap.end > times[0] and gap.start <= times[-1]]
+        return replace(self, rows=rows, times=times, gaps=gaps, duration=self._end_of(times[-1]))
+
+    def _end_of(self, time: float) -> float:
+        after = self.frame_at(time) + 1
+        return float(self.times[after]) if after < len(self.times) else self.duration
+
+
+def read_index(
+    path: Path, overrides: Overrides = NO_OVERRIDES, progress: Progress = silent
+) -> Index:
+    """Read through a file once. Raises `AffrayError` if no picture can be had from it."""
+    path = path.absolute()
+    identity = Identity.of(path)
+    with Source(path) as source:
+        stated, _ = probe(source)
+    with Source(path, kind=stated.container) as source:
+        table = read_table(source, part(progress, 0.0, 0.9))
+        stated = stated if table.has_sound else replace(stated, sound=None)
+        times, origin, dates = _time_frames(source, table, stated, part(progress, 0.9, 1.0))
+        holes = damage.before_holes(source, table, times)
+        missing = damage.missing_end(source, table, _end(times, stated.rate))
+    identity.confirm(path)
+    if overrides.rate:
+        times, origin = timing.at_rate(times, overrides.rate), "overridden"
+    end = _end(times, overrides.rate or stated.rate)
+    if end + missing > MAX_SECONDS:
+        raise AffrayError(f"{path.name} claims to last more than a year, which is the limit.")
+    index = Index(
+        path=path,
+        identity=identity,
+        format=stated,
+        overrides=overrides,
+        rows=table.rows,
+        times=times,
+        duration=round(end + missing, 6),
+        timing=origin,
+        clock=clock_from_dates(times, dates) or clock_from_name(path),
+        gaps=timing.sparse_stretches(times, end),
+        cut_short=missing > 0,
+        drifts_little=_drifts_little(stated, table),
+    )
+    return index.with_damage([*_lost(index, table.broken, holes), Span(end, index.duration)])
+
+
+def _time_frames(
+    source: Source, table: Table, stated: Format, progress: Progress
+) -> tuple[np.ndarray, Timing, np.ndarray]:
+    """Number the table's rows. Return each frame's time, their origin, and each frame's date."""
+    rate = stated.rate or ASSUMED_RATE
+    if source.kind == "dhav":
+        stamps, dates = dav.read_times(source, table.rows["position"], rate)
+    else:
+        stamps = order.stamps_in_seconds(source, table)
+        dates = np.broadcast_to(np.nan, len(stamps))
+    shown, stamps = order.arrange(source, table, stamps, progress)
+    table.rows["number"][shown] = np.arange(len(shown))
+    if not table.rows["key"].any():  # a picture was decoded, so the start will serve
+        table.rows["key"][0] = True
+    known = stamps[np.isfinite(stamps)]
+    if len(known) and (len(stamps) == 1 or known.min() < known.max()):
+        return timing.to_times(stamps, 1 / rate), "timestamps", dates[shown]
+    times = (np.arange(len(shown)) / rate).round(6)
+    return times, "stated rate" if stated.rate else "assumed", dates[shown]
+
+
+def _end(times: np.ndarray, rate: float | None) -> float:
+    """The last frame is on show for as long as those before it."""
+    steps = np.diff(times[-6:])
+    last = np.median(steps) if len(steps) else 1 / (rate or ASSUMED_RATE)
+    return round(float(times[-1] + last), 6)
+
+
+def _lost(index: Index, broken: np.ndarray, holes: np.ndarray) -> list[Span]:
+    """What broken packets and holes cost. Frames ahead of the first keyframe are lost too."""
+    bad = np.union1d(np.flatnonzero(broken), holes)
+    firsts = np.unique(np.searchsorted(index.key_rows, bad, side="right"), return_index=True)[1]
+    rows = [*bad[firsts], *([0] if index.key_rows[0] else [])]
+    lost = [span for row in rows if (span := index.spoiled_by(row))]
+    # The time that a hole skips belongs to the damage, up to the next frame.
+    return [Span(start, index._end_of(end - 2 * _ROUNDING)) for start, end in lost]
+
+
+def _drifts_little(stated: Format, table: Table) -> bool:
+    """Blocks are small in a large picture, and each keyframe clears the error that builds up."""
+    longest = np.diff(np.flatnonzero(table.rows["key"]), append=len(table.rows)).max()
+    return min(stated.stored_size) >= 720 and bool(longest <= 160)

@@ -1,0 +1,69 @@
+"""Which frame each packet holds, and that frame's timestamp."""
+
+from contextlib import suppress
+
+import av
+import numpy as np
+
+from affray.core.progress import Progress
+from affray.footage import timing
+from affray.footage.source import BARE, Source
+from affray.footage.table import UNKNOWN, Table
+
+COUNTER_BITS = {"mpegts": 33, "mpeg": 33, "hxvs": 32}
+_DECODING_STAMPS = {"avi", "asf", "hxvs", "dhav"}  # these may stamp packets in decoding order
+
+
+def stamps_in_seconds(source: Source, table: Table) -> np.ndarray:
+    """Each row's timestamp, or NaN where it has none."""
+    ticks = table.rows["stamp"]
+    stamps = np.where((ticks == UNKNOWN) | (source.kind in BARE), np.nan, ticks)
+    if source.kind in COUNTER_BITS:
+        stamps = timing.unwrap(stamps, 2.0 ** COUNTER_BITS[source.kind])
+    return stamps * float(source.video.time_base or 0)
+
+
+def arrange(
+    source: Source, table: Table, stamps: np.ndarray, progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that are shown, in the order of showing, and the timestamp of each."""
+    decoder = source.video.codec_context
+    shown = np.flatnonzero(~table.hidden)
+    steps = np.diff(stamps)
+    reordered = np.count_nonzero(steps < 0) > len(steps) / 20
+    guessed = source.kind in ("avi", "asf") and decoder.name in ("h264", "hevc")
+    if not decoder.has_b_frames and not reordered:
+        return shown, stamps[shown]
+    if np.isnan(stamps).any() or guessed or (source.kind in _DECODING_STAMPS and not reordered):
+        order = _order_by_decoding(source, len(stamps), progress)
+        in_place = source.kind in _DECODING_STAMPS and (guessed or not reordered)
+        stamps = np.sort(stamps) if in_place else stamps[order]
+    else:
+        order = shown[timing.showing_order(stamps[shown])]
+        stamps = stamps[order]
+    # Frames shown before the opening keyframe lean on an earlier file, and are shown with that.
+    start = int(np.argmax(order == 0)) if table.rows["key"][0] else 0
+    return order[start:], stamps[start:]
+
+
+def _order_by_decoding(source: Source, count: int, progress: Progress) -> np.ndarray:
+    """Ask the decoder, where frames are reordered and the file does not say how."""
+    shown: list[int] = []
+    with Source(source.path) as again:
+        decoder = again.video.codec_context
+        decoder.thread_count = 1
+        decoder.options = {"skip_loop_filter": "all", "skip_idct": "all"}
+        packets = (packet for packet in again.packets() if packet.stream is again.video)
+        for row, packet in enumerate(packets):
+            if row % 64 == 0:
+                progress(row / count, f"Ordering the frames of {source.path.name}")
+            packet.pts, packet.dts = row, None
+            with suppress(av.FFmpegError):
+                shown += [frame.pts or 0 for frame in decoder.decode(packet)]
+        with suppress(av.FFmpegError):
+            shown += [frame.pts or 0 for frame in decoder.decode(None)]
+    # A packet that gave no frame keeps its place, as a frame that cannot be read.
+    places = np.arange(count)
+    once = np.array(list(dict.fromkeys(shown)), int)
+    places[np.sort(once)] = once
+    return places

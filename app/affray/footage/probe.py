@@ -1,0 +1,130 @@
+"""What the start of a file tells: its format and its first picture."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import av
+
+from affray.core.errors import AffrayError
+from affray.footage import diagnosis
+from affray.footage.picture import Picture, Shape
+from affray.footage.source import BARE, MAX_SIDE, Source
+
+_SEARCH_PACKETS = 10_000  # for a first picture: several of a smart codec's keyframe intervals
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """The reviewer's corrections to a file that states nothing, or something wrong."""
+
+    aspect: float | None = None  # width over height, as shown
+    rotation: int | None = None  # degrees clockwise, in place of the file's own
+    rate: float | None = None  # frames a second
+
+    def __post_init__(self) -> None:
+        if self.aspect is not None and not 0.1 <= self.aspect <= 10:
+            raise AffrayError("The picture's shape must be between 1:10 and 10:1.")
+        if self.rotation not in (None, 0, 90, 180, 270):
+            raise AffrayError("The rotation must be 0, 90, 180 or 270 degrees.")
+        if self.rate is not None and not 0.01 <= self.rate <= 500:
+            raise AffrayError("The frame rate must be between 0.01 and 500 frames a second.")
+
+
+NO_OVERRIDES = Overrides()
+
+
+@dataclass(frozen=True)
+class Format:
+    """A recording's format, as the file states it."""
+
+    container: str  # FFmpeg's short names
+    codec: str
+    stored_size: tuple[int, int]
+    pixel_shape: float  # a pixel's width over its height
+    rotation: int  # degrees clockwise
+    interlaced: bool
+    rate: float | None
+    sound: str | None  # its codec
+    video_streams: int
+
+    def __str__(self) -> str:
+        container = {"mov": "mp4", "mpeg": "program stream"}.get(self.container, self.container)
+        parts = [
+            f"{self.codec} in {'a bare stream' if self.container in BARE else container}",
+            "{}×{}".format(*self.stored_size),
+            "interlaced" * self.interlaced,
+            f"{self.sound} sound" if self.sound else "no sound",
+        ]
+        return ", ".join(filter(None, parts))
+
+    def shape(self, overrides: Overrides) -> Shape:
+        rotation = self.rotation if overrides.rotation is None else overrides.rotation
+        width, height = self.stored_size
+        aspect = width * self.pixel_shape / height
+        if rotation % 180:
+            width, height, aspect = height, width, 1 / aspect
+        aspect = overrides.aspect or aspect
+        # Stretch the short side rather than squeeze the long one, so that no detail is lost.
+        size = max(width, round(height * aspect)), max(height, round(width / aspect))
+        return Shape(size, rotation)
+
+
+def first_picture(path: Path, overrides: Overrides = NO_OVERRIDES) -> Picture:
+    """The first picture that can be decoded, at once however long the file is."""
+    with Source(path) as source:
+        stated, frame = probe(source)
+        return Picture(0, 0.0, stated.shape(overrides), frame)
+
+
+def probe(source: Source) -> tuple[Format, av.VideoFrame]:
+    """Read a newly opened source as far as its first picture."""
+    video = source.video
+    _check_size(source.path, video.width, video.height)
+    decoder = video.codec_context
+    if source.kind in BARE:  # the demuxer tells its own decoder of a rate that it made up
+        decoder = av.VideoCodecContext.create(decoder.name, "r")  # type: ignore[assignment]
+    decoder.thread_count = 1
+    decoder.options = {"max_pixels": str(MAX_SIDE**2)}
+    frame = next(_frames(source, decoder), None)
+    if frame is None:
+        raise diagnosis.undecodable(source.path)
+    _check_size(source.path, frame.width, frame.height)
+    rate = decoder.framerate if source.kind in BARE else video.guessed_rate
+    pixel_shape = float(video.sample_aspect_ratio or 1)
+    sound = sound_stream(source)
+    stated = Format(
+        container=source.kind,
+        codec=decoder.codec.canonical_name,
+        stored_size=(frame.width, frame.height),
+        pixel_shape=pixel_shape if 0.25 <= pixel_shape <= 4 else 1.0,
+        rotation=round(-frame.rotation / 90) % 4 * 90,
+        interlaced=frame.interlaced_frame,
+        rate=float(rate) if rate and rate <= 500 else None,
+        sound=sound.codec_context.codec.canonical_name if sound else None,
+        video_streams=len(source.videos),
+    )
+    return stated, frame
+
+
+def sound_stream(source: Source) -> av.AudioStream | None:
+    streams = source.container.streams.audio
+    return next((each for each in streams if each.codec_context and each.sample_rate), None)
+
+
+def _frames(source: Source, decoder: av.VideoCodecContext) -> Iterator[av.VideoFrame]:
+    packets = (packet for packet in source.packets() if packet.stream is source.video)
+    for packet in islice(packets, _SEARCH_PACKETS):
+        with suppress(av.FFmpegError):
+            yield from decoder.decode(packet)
+    with suppress(av.FFmpegError):
+        yield from decoder.decode(None)
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE:
+        raise AffrayError(
+            f"{path.name} has a picture of {width}×{height}. The limit is {MAX_SIDE} pixels a side."
+        )

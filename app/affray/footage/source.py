@@ -1,0 +1,171 @@
+"""One file, opened read-only: its packets, and nothing that it may refer to."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import av
+from av.stream import Disposition
+
+from affray.core.errors import AffrayError
+from affray.footage import diagnosis
+
+MAX_SIDE = 8192  # pixels
+
+BARE = {"h264", "hevc", "m4v", "mjpeg", "mpegvideo"}
+# These have no table to seek by, and timestamps that may jump: they are entered at a byte.
+STREAMED = {*BARE, "mpegts", "mpeg", "dhav", "hxvs"}
+_TABLED = {"mov", "matroska", "avi", "asf", "flv", "ogg", "mxf", "nut", "ivf", "ifv", "mpjpeg"}
+_OPTIONS = {
+    # A playlist is not among these formats, and no protocol exists by which to follow a link.
+    "format_whitelist": ",".join(STREAMED | _TABLED),
+    "protocol_whitelist": "none",
+    "max_pixels": str(MAX_SIDE**2),
+}
+_RETRIES = 1000  # failures in a row, before the rest of a file is given up
+
+
+class Identity(NamedTuple):
+    """Enough to notice that a file has changed, without reading it."""
+
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        try:
+            status = path.stat()
+        except OSError as error:
+            raise diagnosis.unreachable(path, error) from error
+        return cls(status.st_size, status.st_mtime_ns)
+
+    def confirm(self, path: Path) -> None:
+        if self.of(path) != self:
+            raise AffrayError(
+                f"{path.name} changed while it was being read. "
+                "If it is still being copied or recorded, wait for that to end and scan it again."
+            )
+
+
+class Source:
+    """A container, recognised by its content alone, and its main video stream."""
+
+    def __init__(self, path: Path, *, kind: str | None = None, offset: int = 0) -> None:
+        self.path = path
+        with ExitStack() as stack:
+            self._file = _Nameless(path)
+            stack.callback(self._file.close)
+            self.container = stack.enter_context(self._open(kind, offset))
+            self.kind = self.container.format.name.partition(",")[0]
+            self.videos = [
+                stream
+                for stream in self.container.streams.video
+                if not stream.disposition & Disposition.attached_pic
+            ]
+            self.video = self._main_video()
+            self.close = stack.pop_all().close
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def packets(self) -> Iterator[av.Packet]:
+        """The packets of every stream from here on, carrying on past damage."""
+        position = failures = 0
+        while failures < _RETRIES:
+            try:
+                for packet in self.container.demux():
+                    if packet.size:
+                        position, failures = packet.pos or position, 0
+                        yield packet
+                break
+            except av.FFmpegError:
+                failures += 1
+                if self.kind == "hxvs":  # its demuxer cannot find the next record by itself
+                    position = self._find(b"HXVF", after=position)
+                    if position < 0:
+                        break
+                    self.container.seek(position, unsupported_byte_offset=True)
+        self._file.check()
+
+    def read(self, position: int, count: int) -> bytes:
+        """Raw bytes, without disturbing the demuxer."""
+        back = self._file.tell()
+        self._file.seek(position)
+        data = self._file.read(count)
+        self._file.seek(back)
+        self._file.check()
+        return data
+
+    def ends_with(self, tag: bytes, length: int) -> bool:
+        """Whether the last `length` bytes of the file begin with a tag."""
+        return self.read(max(Identity.of(self.path).size - length, 0), len(tag)) == tag
+
+    def _find(self, tag: bytes, after: int) -> int:
+        position = after + 1
+        while len(block := self.read(position, 1 << 16)) >= len(tag):
+            if tag in block:
+                return position + block.index(tag)
+            position += len(block) - len(tag) + 1
+        return -1
+
+    def _open(self, kind: str | None, offset: int) -> av.container.InputContainer:
+        try:
+            return av.open(
+                self._file,
+                "r",
+                format=kind,
+                options={**_OPTIONS, "skip_initial_bytes": str(offset)},
+                metadata_errors="replace",
+                buffer_size=1 << 17,
+            )
+        except (av.FFmpegError, EOFError) as error:
+            raise diagnosis.unrecognised(self.path, self.read(0, 4096)) from error
+
+    def _main_video(self) -> av.VideoStream:
+        self._file.check()
+        if not self.videos:
+            raise diagnosis.no_video(self.path, has_sound=bool(self.container.streams.audio))
+        decodable = [stream for stream in self.videos if stream.codec_context]
+        if not decodable:
+            raise diagnosis.undecodable(self.path)
+        return max(decodable, key=lambda stream: stream.width * stream.height)
+
+
+class _Nameless:
+    """A file with no name for FFmpeg to go by.
+
+    FFmpeg would take a failing drive for the end of the file, so the failure is kept for `check`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._failure: OSError | None = None
+        if Identity.of(path).size == 0 or not path.is_file():
+            raise diagnosis.empty(path)
+        try:
+            self._file = path.open("rb", buffering=0)
+        except OSError as error:
+            raise diagnosis.unreachable(path, error) from error
+        self.tell, self.close = self._file.tell, self._file.close
+
+    def read(self, count: int) -> bytes:
+        try:
+            return self._file.read(count)
+        except OSError as error:
+            self._failure = error
+            return b""
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except OSError:  # damage can point anywhere
+            return -1
+
+    def check(self) -> None:
+        if self._failure:
+            raise diagnosis.unreachable(self._path, self._failure)

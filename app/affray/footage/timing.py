@@ -1,0 +1,117 @@
+"""From a file's timestamps to times, and from times to the stretches that cannot be judged."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from affray.core.coverage import State, Stretch
+from affray.core.span import Span, merge
+
+PAUSE_SECONDS = 3.0  # no frame for this long...
+PAUSE_INTERVALS = 8  # ...and for this many usual intervals: nothing was recorded
+POOR_INTERVAL = 1 / 3.5
+_POOR_SECONDS = 2.0  # a shorter slow stretch is a hiccup
+_LEAST_STEP = 0.002  # frames that share a timestamp are set this far apart
+_REORDER_FRAMES = 16  # how far H.264 and H.265 can move a frame from its place
+
+
+def unwrap(stamps: np.ndarray, period: float) -> np.ndarray:
+    """Undo the wrapping of a counter. Unknown stamps (NaN) stay unknown."""
+    known = np.isfinite(stamps)
+    stamps = stamps.copy()
+    stamps[known] = np.unwrap(stamps[known], period=period)
+    return stamps
+
+
+def showing_order(stamps: np.ndarray) -> np.ndarray:
+    """Sort rows by their timestamps, but never across a point where those jump back."""
+    interval = np.median(np.diff(np.sort(stamps))) if len(stamps) > 1 else 0.0
+    steps = np.diff(stamps, prepend=stamps[0])
+    # Frames can also be reordered across a pause, but never to before the frames ahead of it.
+    padded = np.pad(stamps, (2 * _REORDER_FRAMES, 0), constant_values=-np.inf)
+    back = np.flatnonzero(steps < -interval)
+    earlier = sliding_window_view(padded, _REORDER_FRAMES)[back].max(axis=1, initial=-np.inf)
+    jumped = np.zeros(len(stamps), bool)
+    jumped[back[stamps[back] < earlier]] = True
+    jumped[1:] &= ~_recent(jumped)[:-1]
+    return np.lexsort((stamps, np.cumsum(jumped)))
+
+
+def to_times(stamps: np.ndarray, interval: float) -> np.ndarray:
+    """Rising seconds from zero, for timestamps in showing order.
+
+    Unknown stamps are filled in, a lone wild one is ignored, and a jump back takes one interval.
+    """
+    stamps = _filled(_without_spikes(stamps), interval)
+    steps = np.diff(stamps)
+    back = np.flatnonzero(steps < -interval)
+    steps[back] = usual_steps(steps, back).clip(_LEAST_STEP)
+    floor = np.arange(len(stamps)) * _LEAST_STEP
+    times = np.concatenate([[0.0], np.cumsum(steps)])
+    return (np.maximum.accumulate(times - floor) + floor).round(6)
+
+
+def at_rate(times: np.ndarray, rate: float) -> np.ndarray:
+    """Evenly spaced times. A pause in recording keeps its length."""
+    steps = np.diff(times)
+    even = np.full(len(steps), 1 / rate)
+    paused = pauses(steps)
+    even[paused] = steps[paused]
+    return np.concatenate([[0.0], np.cumsum(even)]).round(6)
+
+
+def usual_steps(steps: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The median of the steps around each of some places."""
+    if not len(at):
+        return np.empty(0)
+    return np.median(sliding_window_view(np.pad(steps, 5, mode="reflect"), 11)[at], axis=1)
+
+
+def pauses(steps: np.ndarray) -> np.ndarray:
+    """The frames after which nothing was recorded for a while."""
+    long = np.flatnonzero(steps > PAUSE_SECONDS)
+    return long[steps[long] > PAUSE_INTERVALS * usual_steps(steps, long)]
+
+
+def sparse_stretches(times: np.ndarray, end: float) -> list[Stretch]:
+    """Where there are no frames, or too few to follow a blow."""
+    edges = np.append(times, end)
+    steps = np.diff(edges)
+    paused = pauses(steps)
+    steps[paused] = usual_steps(steps, paused)
+    stretches = [
+        Stretch(round(float(edges[at] + steps[at]), 6), float(edges[at + 1]), State.NOT_RECORDED)
+        for at in paused
+    ]
+    slow = merge((Span(*edges[run].tolist()) for run in runs(steps > POOR_INTERVAL)), gap=0.15)
+    least = min(_POOR_SECONDS, end)
+    return stretches + [Stretch(*span, State.TOO_POOR) for span in slow if span.length >= least]
+
+
+def runs(mask: np.ndarray) -> np.ndarray:
+    """The start and stop of each run of true values, (n, 2)."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _recent(mask: np.ndarray) -> np.ndarray:
+    """Whether the mask is true here or within the reach of reordering before here."""
+    return np.convolve(mask, np.ones(2 * _REORDER_FRAMES, bool))[: len(mask)]
+
+
+def _without_spikes(stamps: np.ndarray) -> np.ndarray:
+    known = np.flatnonzero(np.isfinite(stamps))
+    steps = np.diff(stamps[known])
+    there, back = steps[:-1], steps[1:]
+    wild = (np.abs(there) > PAUSE_SECONDS) & (there * back < 0) & (np.abs(there + back) < 1)
+    stamps = stamps.copy()
+    stamps[known[1:-1][wild]] = np.nan
+    return stamps
+
+
+def _filled(stamps: np.ndarray, interval: float) -> np.ndarray:
+    """Each unknown stamp follows the last known one by an interval a frame."""
+    numbers = np.arange(len(stamps))
+    known = np.isfinite(stamps)
+    if not known.any():
+        return numbers * interval
+    anchors = np.maximum.accumulate(np.where(known, numbers, known.argmax()))
+    return stamps[anchors] + (numbers - anchors) * interval
