@@ -1,0 +1,188 @@
+"""Taking footage into a case, and making sure that it stays the footage that was taken in."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from affray.case.cameras import guess_camera, unused_name
+from affray.case.records import Camera, Presence, Recording, new_id
+from affray.case.store import Store
+from affray.core.errors import AffrayError
+from affray.core.files import sha256
+from affray.core.progress import Progress, part, silent
+from affray.footage.diagnosis import unreachable
+from affray.footage.source import Identity
+
+_SAMPLE = 1 << 16
+
+
+class File(NamedTuple):
+    """A file at a glance. Equal fingerprints suggest equal files; only the hash proves it."""
+
+    path: Path
+    identity: Identity
+    fingerprint: str
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        identity = Identity.of(path)
+        digest = hashlib.sha256(str(identity.size).encode())
+        try:
+            if not (path.is_file() or path.is_dir()):  # opening a pipe would wait for ever
+                raise AffrayError(f"{path.name} is not an ordinary file.")
+            with path.open("rb") as file:
+                for offset in (0, identity.size // 2, max(identity.size - _SAMPLE, 0)):
+                    file.seek(offset)
+                    digest.update(file.read(_SAMPLE))
+        except OSError as error:
+            raise unreachable(path, error) from error
+        return cls(path, identity, digest.hexdigest()[:32])
+
+
+def glance(paths: Sequence[Path], progress: Progress) -> tuple[list[File], dict[Path, str]]:
+    """The files that can be opened, and why each of the others cannot."""
+    files, refused = [], {}
+    for done, path in enumerate(paths):
+        progress(done / len(paths), f"Looking at {path.name}")
+        try:
+            files.append(File.at(path))
+        except AffrayError as error:
+            refused[path] = str(error)
+    return files, refused
+
+
+def take_in(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:
+    """Give the id of each file's recording. Footage that the case has already is not added."""
+    known = relink(store, files, progress)
+    with store.change() as change:
+        cameras = {camera.origin: camera for camera in change.before.cameras.values()}
+        names = {camera.name for camera in change.before.cameras.values()}
+        raced = {it.path: it.id for it in _present(change.before.recordings.values())}
+        for file in files:
+            if file.path in known or file.path in raced:
+                continue
+            guess = guess_camera(file.path)
+            if guess.origin not in cameras:
+                cameras[guess.origin] = Camera(new_id(), unused_name(guess, names), guess.origin)
+                names.add(cameras[guess.origin].name)
+                change.put(cameras[guess.origin])
+            camera = cameras[guess.origin]
+            recording = Recording(new_id(), file.path, camera.id, file.fingerprint, file.identity)
+            change.put(recording)
+            change.log("added", recording=recording.id, path=file.path, camera=camera.name)
+            known[file.path] = recording.id
+    return {file.path: known.get(file.path) or raced[file.path] for file in files}
+
+
+def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:
+    """Say which recording each familiar file is, and let it stand in for one that is lost."""
+    check_all(store)
+    alike = defaultdict(list)
+    for recording in store.records.recordings.values():
+        alike[recording.fingerprint].append(recording)
+    in_place = {it.path: it.id for it in _present(store.records.recordings.values())}
+    known = {}
+    for done, file in enumerate(files):
+        if file.path in in_place:
+            known[file.path] = in_place[file.path]
+            continue
+        step = part(progress, done / len(files), (done + 1) / len(files))
+        digest = cache(partial(sha256, file.path, step))
+        latest = [store.records.recordings[it.id] for it in alike[file.fingerprint]]
+        if match := _match(latest, file, digest):
+            known[file.path] = match.id
+            if match.presence is not Presence.PRESENT:
+                _move(store, match, file)
+    return known
+
+
+def check_all(store: Store) -> None:
+    """Look at every file, quickly. What only a hash can settle is left to `verify`."""
+    found = [(it, _presence(it)) for it in store.refresh().recordings.values()]
+    if news := [(it, presence) for it, presence in found if presence is not it.presence]:
+        with store.change() as change:
+            for recording, presence in news:
+                change.update(recording, presence=presence)
+                change.log(f"file {presence}", recording=recording.id, path=recording.path)
+
+
+def needs_hash(recording: Recording) -> bool:
+    """Whether the file is yet to be hashed, or has been touched since."""
+    try:
+        touched = Identity.of(recording.path) != recording.identity
+    except AffrayError:
+        return False
+    return touched or (recording.sha256 is None and recording.presence is Presence.PRESENT)
+
+
+def verify(store: Store, recording: Recording, progress: Progress = silent) -> Recording:
+    """Hash the file if need be. The first hash is its intake hash, and later ones must match."""
+    if not needs_hash(recording):
+        return recording
+    file = File.at(recording.path)
+    try:
+        digest = sha256(file.path, progress)
+    except OSError as error:
+        raise unreachable(file.path, error) from error
+    file.identity.confirm(file.path)
+    with store.change() as change:
+        latest = change.update(recording)
+        facts = {"recording": latest.id, "path": file.path, "sha256": digest}
+        if latest.path != file.path:  # relinked meanwhile
+            return latest
+        if latest.sha256 is None and file.fingerprint == latest.fingerprint:
+            latest = change.update(latest, sha256=digest)
+            change.log("intake", **facts, size=file.identity.size)
+        presence = Presence.PRESENT if digest == latest.sha256 else Presence.CHANGED
+        if presence is not latest.presence:
+            change.log(f"file {presence}", **facts)
+        return change.update(
+            latest, identity=file.identity, presence=presence, altered=presence is Presence.CHANGED
+        )
+
+
+def _presence(recording: Recording) -> Presence:
+    try:
+        if Identity.of(recording.path) == recording.identity:
+            return Presence.CHANGED if recording.altered else Presence.PRESENT
+        alike = File.at(recording.path).fingerprint == recording.fingerprint
+    except AffrayError:
+        return Presence.MISSING
+    return Presence.PRESENT if alike and not recording.altered else Presence.CHANGED
+
+
+def _present(recordings: Iterable[Recording]) -> list[Recording]:
+    return [recording for recording in recordings if recording.presence is Presence.PRESENT]
+
+
+def _match(alike: list[Recording], file: File, digest: Callable[[], str]) -> Recording | None:
+    """Lost recordings come first. One that was lost before it was hashed must match by name."""
+    alike.sort(key=lambda it: (it.presence is Presence.PRESENT, it.path.name != file.path.name))
+    for recording in alike:
+        if recording.sha256 is not None and recording.sha256 == digest():
+            return recording
+        lost = recording.presence is Presence.MISSING
+        if recording.sha256 is None and lost and recording.path.name == file.path.name:
+            return recording
+    return None
+
+
+def _move(store: Store, recording: Recording, file: File) -> None:
+    with store.change() as change:
+        change.update(
+            recording,
+            path=file.path,
+            identity=file.identity,
+            presence=Presence.PRESENT,
+            altered=False,
+        )
+        change.log(
+            "relinked",
+            recording=recording.id,
+            sha256=recording.sha256,
+            was=recording.path,
+            path=file.path,
+        )

@@ -1,0 +1,197 @@
+"""What a case is made of. Each record is a frozen value with an id, stored as JSON."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from affray.core.coverage import Stretch
+from affray.core.geometry import Box, Zone
+from affray.core.span import Span
+from affray.footage.clock import Clock
+from affray.footage.index import NO_OVERRIDES, Index, Overrides
+from affray.footage.source import Identity
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:16]
+
+
+class Kind(StrEnum):
+    """What a person says that a stretch is."""
+
+    INCIDENT = "incident"
+    FALSE_ALARM = "false_alarm"
+    UNSURE = "unsure"
+    BOOKMARK = "bookmark"
+    UNREVIEWED = "unreviewed"
+
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ")
+
+
+class Presence(StrEnum):
+    """Whether a recording's file is still the one that was taken in."""
+
+    PRESENT = "present"
+    MISSING = "missing"
+    CHANGED = "changed"
+
+    @property
+    def advice(self) -> str | None:
+        return {
+            "missing": "The file is missing. Connect its drive, or relink it from its new folder.",
+            "changed": "The file has CHANGED since it was taken in. Its flags and verdicts belong "
+            "to the original: relink that, or add this file again as a new recording.",
+        }.get(self.value)
+
+
+class Part(NamedTuple):
+    """The frames `[first, stop)` of one recording. The frames hold; the times follow from them."""
+
+    recording: str
+    first: int
+    stop: int
+    span: Span
+
+    @property
+    def frames(self) -> range:
+        return range(self.first, self.stop)
+
+    def timed_by(self, index: Index) -> Self:
+        return self._replace(span=index.span_of(self.frames))
+
+
+class BurntIn(NamedTuple):
+    """What the burnt-in clock shows on one frame."""
+
+    frame: int
+    time: float
+    shows: datetime
+
+
+@dataclass(frozen=True)
+class ModelUsed:
+    """What a case must know of its model, even where the model's file is not at hand."""
+
+    name: str
+    sha256: str
+    path: Path
+    extractor: str
+    threshold: float
+    recall: float
+    reach: float  # the distance within which two vectors resemble each other
+
+
+@dataclass(frozen=True)
+class Details:
+    case: str  # tells this case from every other, wherever its folder goes
+    title: str
+    reviewer: str
+    reference: str = ""
+    notes: str = ""
+    threshold: float | None = None  # None follows the model
+    thorough: bool = False
+    model: ModelUsed | None = None
+    id: str = "details"
+
+    @property
+    def threshold_in_use(self) -> float:
+        usual = self.model.threshold if self.model else 0.5
+        return usual if self.threshold is None else self.threshold
+
+
+@dataclass(frozen=True)
+class Camera:
+    id: str
+    name: str
+    origin: str = ""  # what the names of its files have in common
+    zones: tuple[Zone, ...] = ()
+    clock_error: float = 0.0  # the seconds by which the recorder's clock is ahead
+    clock_reference: str = ""  # what the error was measured against
+    time_zone: str | None = None
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What reading a recording showed."""
+
+    duration: float
+    size: tuple[int, int]
+    format: str
+    timing: str
+    rate: float
+    clock: Clock | None
+    gaps: tuple[Stretch, ...]
+    problem: str | None
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, index: Index) -> Self:
+        return cls(
+            duration=index.duration,
+            size=index.size,
+            format=str(index.format),
+            timing=index.timing,
+            rate=index.rate,
+            clock=index.clock,
+            gaps=tuple(index.gaps),
+            problem=index.problem,
+            warnings=tuple(index.warnings),
+        )
+
+
+@dataclass(frozen=True)
+class Recording:
+    id: str
+    path: Path
+    camera: str
+    fingerprint: str
+    identity: Identity  # when the file was last checked
+    sha256: str | None = None  # set once, at intake
+    presence: Presence = Presence.PRESENT
+    altered: bool = False  # the file with that identity does not have the intake hash
+    overrides: Overrides = NO_OVERRIDES
+    facts: Facts | None = None
+    failure: str | None = None  # why the file cannot be read at all
+    burnt_in: BurntIn | None = None
+
+    @property
+    def reading(self) -> str:
+        """Names this recording under its present overrides, on which its times and boxes depend."""
+        aspect, rotation, rate = self.overrides.aspect, self.overrides.rotation, self.overrides.rate
+        return f"{self.id}/{float(aspect or 0)}/{rotation}/{float(rate or 0)}"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A verdict, a bookmark, or a flag that someone has trimmed, linked or written a note on."""
+
+    id: str
+    kind: Kind
+    parts: tuple[Part, ...]  # several where it runs on into the camera's next file
+    flagged: tuple[Part, ...]  # the flag that it answers, which trimming does not bring back
+    score: float | None
+    box: Box | None
+    author: str
+    at: datetime
+    note: str = ""
+    link: str | None = None  # shared by the views of one incident
+
+
+@dataclass(frozen=True)
+class Watched:
+    id: str  # the recording's
+    parts: tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Redactions:
+    id: str  # the recording's
+    boxes: list[dict[str, Any]]
+
+
+Record = Details | Camera | Recording | Mark | Watched | Redactions

@@ -1,0 +1,148 @@
+"""What scanning has found: indexes, vectors and scores, saved a chunk at a time.
+
+All of it can be made again from the footage. It has a file of its own, so that writing it never
+holds up a verdict.
+"""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from affray.case.database import Database
+from affray.case.records import Details, Recording
+from affray.core.coverage import Stretch
+from affray.core.flags import Scores
+from affray.core.samples import Samples
+from affray.core.span import Span
+from affray.footage.index import Index
+from affray.learn.documents import pack, unpack
+
+FILE = "scans.sqlite"
+EVERYTHING = Span(-np.inf, np.inf)
+_REGION = np.dtype([("spans", "<f8", 2), ("boxes", "<i4", 4), ("values", "<f8")])
+_SCHEMA = [
+    "CREATE TABLE indexes (reading TEXT PRIMARY KEY, body BLOB)",
+    "CREATE TABLE chunks (scan TEXT, number INTEGER, start REAL, end REAL, outcome BLOB,"
+    " samples BLOB, UNIQUE (scan, number))",
+    "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT, scan TEXT,"
+    " number INTEGER, outcome BLOB, regions BLOB, UNIQUE (model, scan, number))",
+]
+
+
+class Outcome(NamedTuple):
+    """How reading one chunk went."""
+
+    coverage: list[Stretch]
+    problem: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The chunks of one recording that the case's model has scored."""
+
+    chunks: frozenset[int]
+    regions: Scores
+    coverage: tuple[Stretch, ...]
+    problem: str | None
+
+
+NOTHING = Result(frozenset(), Scores.join([]), (), None)
+
+
+def scan_key(recording: Recording, details: Details) -> str:
+    """Names everything that a recording's vectors depend on."""
+    extractor = details.model.extractor if details.model else ""
+    return f"{recording.reading} {extractor} {'thorough' if details.thorough else 'quick'}"
+
+
+class Scans:
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder / FILE, _SCHEMA)
+        self._lock = threading.Lock()
+        self._loaded = ("", 0)  # the model, and its last row
+        self._results: Mapping[str, Result] = {}
+
+    def save_index(self, recording: Recording, index: Index) -> None:
+        row = recording.reading, pack(replace(index, path=Path()))
+        with self._database.transaction() as sql:
+            sql.execute("INSERT OR REPLACE INTO indexes VALUES (?, ?)", row)
+
+    def index(self, recording: Recording) -> Index | None:
+        query = "SELECT body FROM indexes WHERE reading = ?"
+        for (body,) in self._database.rows(query, recording.reading):
+            index = unpack(body, Index, self._database.path)
+            return replace(index, path=recording.path, identity=recording.identity)
+        return None
+
+    def save_chunk(self, scan: str, number: int, outcome: Outcome, samples: Samples) -> None:
+        start, end = (samples.spans.min(), samples.spans.max()) if len(samples) else (None, None)
+        row = scan, number, start, end, pack(outcome), pack(samples)
+        with self._database.transaction() as sql:
+            sql.execute("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def chunks(self, scan: str) -> set[int]:
+        rows = self._database.rows("SELECT number FROM chunks WHERE scan = ?", scan)
+        return {number for (number,) in rows}
+
+    def chunk(self, scan: str, number: int) -> Samples:
+        query = "SELECT samples FROM chunks WHERE scan = ? AND number = ?"
+        [(body,)] = self._database.rows(query, scan, number)
+        return unpack(body, Samples, self._database.path)
+
+    def samples(self, scan: str, spans: Sequence[Span] = (EVERYTHING,)) -> Iterator[Samples]:
+        """The chunks that reach into any of the spans, one at a time and in order."""
+        query = "SELECT number, start, end FROM chunks WHERE scan = ? AND end ORDER BY start"
+        for number, start, end in self._database.rows(query, scan):
+            if any(span.overlap(Span(start, end)) for span in spans):
+                yield self.chunk(scan, number)
+
+    def save_scores(self, model: str, scan: str, scores: Mapping[int, Scores]) -> None:
+        with self._database.transaction() as sql:
+            sql.executemany(
+                "INSERT OR IGNORE INTO scores SELECT NULL, ?, scan, number, outcome, ?"
+                " FROM chunks WHERE scan = ? AND number = ?",
+                [(model, _to_bytes(rows), scan, number) for number, rows in scores.items()],
+            )
+
+    def results(self, model: str) -> Mapping[str, Result]:
+        """By scan key. Only what is new is read, and an unchanged result is the same object."""
+        query = "SELECT id, scan, number, outcome, regions FROM scores WHERE id > ? AND +model = ?"
+        with self._lock:
+            if model != self._loaded[0]:
+                self._loaded, self._results = (model, 0), {}
+            fresh = defaultdict(list)
+            if rows := self._database.rows(query, self._loaded[1], model):
+                for _, scan, *chunk in rows:
+                    fresh[scan].append(chunk)
+                grown = {scan: self._grown(scan, chunks) for scan, chunks in fresh.items()}
+                self._results = {**self._results, **grown}
+                self._loaded = model, max(row[0] for row in rows)
+            return self._results
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _grown(self, scan: str, chunks: list[list]) -> Result:
+        result = self._results.get(scan, NOTHING)
+        numbers, packed, regions = zip(*chunks, strict=True)
+        outcomes = [unpack(outcome, Outcome, self._database.path) for outcome in packed]
+        return Result(
+            result.chunks.union(numbers),
+            Scores.join([result.regions, _from_bytes(b"".join(regions))]),
+            (*result.coverage, *(stretch for outcome in outcomes for stretch in outcome.coverage)),
+            result.problem or next(filter(None, (outcome.problem for outcome in outcomes)), None),
+        )
+
+
+def _to_bytes(scores: Scores) -> bytes:
+    return np.rec.fromarrays([scores.spans, scores.boxes, scores.values], _REGION).tobytes()
+
+
+def _from_bytes(packed: bytes) -> Scores:
+    rows = np.frombuffer(packed, _REGION)
+    return Scores(rows["spans"], rows["boxes"], rows["values"])

@@ -1,0 +1,148 @@
+"""The whole case at one moment, ready to draw: recordings, lanes and the queue."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from affray.case.records import Details, Kind, Watched
+from affray.case.scans import NOTHING, Result, scan_key
+from affray.case.store import Records
+from affray.core.span import Span
+from affray.review.items import (
+    Item,
+    answered,
+    best_moments,
+    centred_in,
+    flag_item,
+    joined,
+    mark_item,
+    open_flags,
+)
+from affray.review.lanes import Timeline
+from affray.review.sources import Source
+
+Order = Literal["score", "time"]
+
+
+class Nudge(NamedTuple):
+    """How far verdicts on similar moments move a flag up the queue, and why."""
+
+    amount: float
+    reason: str
+
+
+class Inputs(NamedTuple):
+    """What a board is made from. Each part is replaced when it changes, and never edited."""
+
+    records: Records
+    results: Mapping[str, Result]
+    nudges: Mapping[str, Nudge]
+
+
+class _Flags(NamedTuple):
+    """One recording's open flags, and what they were found from."""
+
+    basis: tuple[Source, float, list[Span]]
+    items: list[Item]
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """It never changes and never touches the disk, so any thread may read it at any time."""
+
+    inputs: Inputs
+    sources: dict[str, Source]  # by recording id
+    timeline: Timeline
+    items: dict[str, Item]  # by key
+    by_recording: dict[str, list[Item]]
+    left: int  # the flags that await a verdict
+    _flags: dict[str, _Flags]
+
+    @property
+    def details(self) -> Details:
+        return self.inputs.records.details
+
+    @property
+    def threshold(self) -> float:
+        return self.details.threshold_in_use
+
+    def queue(
+        self,
+        order: Order = "score",
+        camera: str | None = None,
+        kinds: Collection[Kind] = tuple(Kind),
+    ) -> list[Item]:
+        wanted, slots = set(kinds), self.timeline.slots
+        items = [item for item in self.items.values() if item.kind in wanted]
+        if camera:
+            items = [item for item in items if self.sources[item.recording].camera.id == camera]
+        if order == "score":
+            return sorted(items, key=lambda item: -item.rank)
+        return sorted(items, key=lambda item: slots[item.recording].offset + item.start)
+
+    def views(self, item: Item) -> list[Item]:
+        """The item, and any that are linked to it as other views of one incident."""
+        if item.link is None:
+            return [item]
+        return [other for other in self.items.values() if other.link == item.link]
+
+    def next_likely(self, count: int = 20) -> list[Item]:
+        """The best-scoring moments that are not flagged and that nobody has judged or watched."""
+        unseen = {}
+        for key, source in self.sources.items():
+            listed = [part for item in self.by_recording.get(key, ()) for part in item.parts]
+            seen = [*source.watched, *(part.span for part in listed if part.recording == key)]
+            near = [Span(span.start - 1.0, span.end + 1.0) for span in seen]
+            below = source.curve.values < self.threshold
+            unseen[key] = source.curve[below & ~centred_in(source.curve.spans, near)]
+        return [
+            flag_item(self.sources[key], moment, "Scored below the threshold")
+            for key, moment in best_moments(unseen, count)
+        ]
+
+
+def build(inputs: Inputs, last: Board | None = None) -> Board:
+    """Whatever has not changed since the `last` board is taken from it."""
+    if last and all(new is old for new, old in zip(inputs, last.inputs, strict=True)):
+        return last
+    records = inputs.records
+    sources = _sources(inputs, last.sources if last else {})
+    timeline = Timeline.of(sources.values())
+    flags = _find_flags(records, sources, last._flags if last else {})
+    by_source = {key: found.items for key, found in flags.items()}
+    items = {it.key: it for lane in timeline.lanes.values() for it in joined(lane, by_source)}
+    items |= {key: mark_item(mark) for key, mark in records.marks.items()}
+    by_recording: dict[str, list[Item]] = {}
+    for key, item in items.items():
+        if item.kind is Kind.UNREVIEWED and (nudge := inputs.nudges.get(key)):
+            item = items[key] = item._replace(nudge=nudge.amount, reason=nudge.reason)
+        for part in item.parts:
+            by_recording.setdefault(part.recording, []).append(item)
+    left = sum(item.kind is Kind.UNREVIEWED for item in items.values())
+    return Board(inputs, sources, timeline, items, by_recording, left, flags)
+
+
+def _sources(inputs: Inputs, last: Mapping[str, Source]) -> dict[str, Source]:
+    records, sources = inputs.records, {}
+    for key, recording in records.recordings.items():
+        result = inputs.results.get(scan_key(recording, records.details), NOTHING)
+        camera, viewing = records.cameras[recording.camera], records.of(Watched).get(key)
+        source = Source(recording, camera, result, viewing)
+        sources[key] = last[key] if last.get(key) == source else source
+    return sources
+
+
+def _find_flags(
+    records: Records, sources: Mapping[str, Source], last: Mapping[str, _Flags]
+) -> dict[str, _Flags]:
+    threshold, judged = records.details.threshold_in_use, answered(records.marks.values())
+    flags = {}
+    for key, source in sources.items():
+        spans = judged.get(key, [])
+        basis = source, threshold, spans
+        if key in last and last[key].basis == basis:
+            flags[key] = last[key]
+        else:
+            found = open_flags(source.curve, threshold, spans)
+            flags[key] = _Flags(basis, [flag_item(source, flag) for flag in found])
+    return flags

@@ -1,0 +1,148 @@
+"""What the queue lists: flags that await a verdict, and what people have marked."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from affray.case.records import Kind, Mark, Part
+from affray.core.flags import JOIN_SECONDS, Flag, Scores, find_flags
+from affray.core.geometry import Box
+from affray.core.span import Span, subtract
+from affray.review.lanes import Lane
+from affray.review.sources import Source
+
+# A lower threshold widens a flag. So little beside a judged stretch was seen along with it.
+FRINGE_SECONDS = 2.0
+MOMENT_GAP = 6.0  # suggested moments lie at least this far apart
+
+
+class Place(NamedTuple):
+    recording: str
+    span: Span
+
+
+class Item(NamedTuple):
+    key: str  # stays the same when a flag gets its verdict
+    kind: Kind
+    parts: tuple[Place, ...]  # in order; several where it runs on into the camera's next file
+    score: float | None = None  # None for a stretch that a person marked out
+    box: Box | None = None
+    note: str = ""
+    link: str | None = None
+    author: str = ""
+    at: datetime | None = None
+    nudge: float = 0.0  # how far verdicts on similar moments move it up the queue
+    reason: str = ""
+
+    @property
+    def recording(self) -> str:
+        return self.parts[0].recording
+
+    @property
+    def start(self) -> float:
+        return self.parts[0].span.start
+
+    @property
+    def length(self) -> float:
+        return sum(part.span.length for part in self.parts)
+
+    @property
+    def rank(self) -> float:
+        return (1.0 if self.score is None else self.score) + self.nudge
+
+
+def places(parts: Iterable[Part]) -> tuple[Place, ...]:
+    return tuple(Place(part.recording, part.span) for part in parts)
+
+
+def mark_item(mark: Mark) -> Item:
+    parts, signature = places(mark.parts), (mark.author, mark.at)
+    return Item(mark.id, mark.kind, parts, mark.score, mark.box, mark.note, mark.link, *signature)
+
+
+def flag_item(source: Source, flag: Flag, reason: str = "") -> Item:
+    """Its key follows from its place, so that two windows give one flag the same key."""
+    key = f"{source.recording.reading}/{round(flag.start * 1000)}"
+    parts = (Place(source.id, flag.span),)
+    return Item(key, Kind.UNREVIEWED, parts, flag.score, flag.box, reason=reason)
+
+
+def answered(marks: Iterable[Mark]) -> dict[str, list[Span]]:
+    """For each recording, the stretches in which a mark stands in for any flag."""
+    spans: dict[str, list[Span]] = {}
+    for mark in marks:
+        if mark.kind is not Kind.BOOKMARK:
+            for part in (*mark.parts, *mark.flagged):
+                spans.setdefault(part.recording, []).append(part.span)
+    return spans
+
+
+def open_flags(windows: Scores, threshold: float, judged: Sequence[Span]) -> Iterator[Flag]:
+    """The flags, less what is judged. A verdict on part of a flag leaves the rest to be judged."""
+    for flag in find_flags(windows, threshold):
+        if not any(span.overlap(flag.span) for span in judged):
+            yield flag
+            continue
+        for rest in subtract([flag.span], judged):
+            if rest.length > FRINGE_SECONDS:
+                for piece in find_flags(windows[centred_in(windows.spans, [rest])], threshold):
+                    start, end = max(piece.start, rest.start), min(piece.end, rest.end)
+                    yield piece._replace(start=start, end=end)
+
+
+def joined(lane: Lane, flags: Mapping[str, Sequence[Item]]) -> list[Item]:
+    """A lane's flags, with one that runs on into the next file made one."""
+    items: list[Item] = []
+    last = None
+    for slot in lane.slots:
+        if here := flags[slot.source.id]:
+            if last and abs(gap := last.gap_to(slot)) <= JOIN_SECONDS:
+                lull = last.source.duration - items[-1].parts[-1].span.end + gap + here[0].start
+                if lull <= JOIN_SECONDS:
+                    here = [_join(items.pop(), last.source.duration, here[0]), *here[1:]]
+            items += here
+            last = slot
+    return items
+
+
+def best_moments(candidates: Mapping[str, Scores], count: int) -> Iterator[tuple[str, Flag]]:
+    """The highest rows across recordings, best first, and no two close together."""
+    names, tables = list(candidates), list(candidates.values())
+    values = np.concatenate([[], *(table.values for table in tables)])
+    firsts = np.cumsum([0, *map(len, tables)])
+    taken: list[Place] = []
+    for row in np.argsort(-values, kind="stable"):
+        if len(taken) == count:
+            return
+        owner = int(np.searchsorted(firsts, row, side="right")) - 1
+        table, local = tables[owner], row - firsts[owner]
+        place = Place(names[owner], Span(*table.spans[local].tolist()))
+        if not any(_close(place, other) for other in taken):
+            taken.append(place)
+            box = Box(*table.boxes[local].tolist())
+            yield place.recording, Flag(*place.span, float(values[row]), box)
+
+
+def centred_in(windows: np.ndarray, spans: Iterable[Span]) -> np.ndarray:
+    """Which windows, of shape (n, 2) and in order, have their middle in one of the spans."""
+    middles = windows.mean(axis=1)
+    inside = np.zeros(len(windows), bool)
+    for span in spans:
+        inside[slice(*np.searchsorted(middles, span))] = True
+    return inside
+
+
+def _close(one: Place, other: Place) -> bool:
+    return one.recording == other.recording and abs(one.span.start - other.span.start) < MOMENT_GAP
+
+
+def _join(first: Item, duration: float, second: Item) -> Item:
+    *before, end = first.parts
+    [start] = second.parts
+    seam = (
+        Place(end.recording, Span(end.span.start, duration)),
+        Place(start.recording, Span(0.0, start.span.end)),
+    )
+    return first._replace(parts=(*before, *seam), score=max(first.rank, second.rank))

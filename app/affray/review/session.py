@@ -1,0 +1,176 @@
+"""One person's work on one case: what the window and the command line both call."""
+
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from affray.case import intake, known
+from affray.case.case import Case
+from affray.case.records import Part, Presence, Redactions, Watched, new_id
+from affray.case.store import FILE, is_case
+from affray.core.errors import AffrayError
+from affray.core.places import home
+from affray.core.progress import Progress, part, silent
+from affray.core.span import Span, merge
+from affray.footage.discover import discover
+from affray.footage.index import Index
+from affray.review.board import Board, Inputs, Nudge, build
+from affray.review.settings import Settings
+from affray.review.verdicts import Verdicts
+
+
+class Added(NamedTuple):
+    """What became of the files that the user named."""
+
+    recordings: dict[Path, str]  # each file's recording id, whether new to the case or not
+    skipped: list[Path]  # plainly not footage
+    refused: dict[Path, str]  # could not even be opened, and why
+
+
+class Review:
+    """Any thread may call it. Read from `board`; act through `verdicts` and `settings`."""
+
+    def __init__(self, folder: Path) -> None:
+        """Open the case in `folder`, or start one there."""
+        self.case = Case(folder)
+        self.verdicts = Verdicts(self.case)
+        self.settings = Settings(self.case)
+        self.added = Added({}, [], {})  # by the last `add`
+        self.nudges: Mapping[str, Nudge] = {}
+        self._building = threading.Lock()
+        intake.check_all(self.case)
+        known.remember(self.case)
+        self.board = build(self._inputs())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.case.close()
+
+    def refresh(self) -> Board:
+        """Bring `board` up to date with every window and scan. If nothing is new, it stays."""
+        with self._building:
+            self.board = build(self._inputs(), self.board)
+            return self.board
+
+    def add(self, paths: Sequence[Path], progress: Progress = silent) -> Added:
+        """Take in files and folders, without waiting for them to be hashed or read."""
+        return self._take_in(_Footage.at(paths, part(progress, 0, 0.5)), part(progress, 0.5, 1))
+
+    def relink(self, paths: Sequence[Path], progress: Progress = silent) -> int:
+        """Look among files and folders for lost recordings, by hash. Returns how many are back."""
+        intake.check_all(self.case)
+        lost = self._lost()
+        prints = {self.case.recording(key).fingerprint for key in lost}
+        files = _Footage.at(paths, part(progress, 0, 0.2)).files
+        likely = [file for file in files if file.fingerprint in prints]
+        intake.relink(self.case, likely, part(progress, 0.2, 1))
+        known.remember(self.case)
+        return len(lost - self._lost())
+
+    def index(self, recording: str, progress: Progress = silent) -> Index:
+        """For reading frames. Slow the first time; refuses a file that is missing or changed."""
+        return self.case.index(recording, progress)
+
+    def mark_watched(self, recording: str, span: Span) -> None:
+        """Record that a person saw a stretch play."""
+        index = self.case.index(recording)
+        if not (frames := index.frames_in(span)):
+            return
+        with self.case.change() as change:
+            before = change.before.of(Watched).get(recording, Watched(recording, ()))
+            runs = merge(
+                Span(it.start, it.stop) for it in [frames, *(p.frames for p in before.parts)]
+            )
+            ranges = [range(int(first), int(stop)) for first, stop in runs]
+            parts = tuple(Part(recording, it.start, it.stop, index.span_of(it)) for it in ranges)
+            if parts != before.parts:
+                change.put(Watched(recording, parts))
+                change.log("watched", recording=recording, first=frames.start, stop=frames.stop)
+
+    def redactions(self, recording: str) -> list[dict[str, Any]]:
+        saved = self.case.refresh().of(Redactions).get(recording)
+        return saved.boxes if saved else []
+
+    def set_redactions(self, recording: str, boxes: list[dict[str, Any]]) -> None:
+        with self.case.change() as change:
+            change.put(Redactions(recording, boxes))
+            change.log("redactions", recording=recording, boxes=boxes)
+
+    def _take_in(self, footage: "_Footage", progress: Progress) -> Added:
+        recordings = intake.take_in(self.case, footage.files, progress)
+        known.remember(self.case)
+        self.added = Added(recordings, footage.skipped, footage.refused)
+        self.refresh()
+        return self.added
+
+    def _inputs(self) -> Inputs:
+        records = self.case.refresh()
+        model = records.details.model
+        return Inputs(records, self.case.scans.results(model.sha256 if model else ""), self.nudges)
+
+    def _lost(self) -> set[str]:
+        recordings = self.case.records.recordings.values()
+        return {it.id for it in recordings if it.presence is not Presence.PRESENT}
+
+
+class _Footage(NamedTuple):
+    files: list[intake.File]
+    skipped: list[Path]
+    refused: dict[Path, str]
+
+    @classmethod
+    def at(cls, paths: Sequence[Path], progress: Progress) -> Self:
+        found = discover(paths)
+        files, refused = intake.glance(found.recordings, progress)
+        return cls(files, found.skipped, refused)
+
+
+def open_case(folder: Path) -> Review:
+    """Open a case that exists, by its folder or its database."""
+    folder = _case_folder(folder)
+    if not is_case(folder):
+        raise AffrayError(f"{folder} is not a case: it holds no {FILE}.")
+    return Review(folder)
+
+
+def open_paths(
+    paths: Sequence[Path], progress: Progress = silent, *, case: Path | None = None
+) -> Review:
+    """Open files, folders or a case. Footage goes to `case`, to earlier work, or to a new case."""
+    cases = [folder for folder in map(_case_folder, paths) if is_case(folder)]
+    if len(cases) + bool(case) > 1:
+        raise AffrayError("Open one case at a time.")
+    named = [path for path in paths if not is_case(_case_folder(path))]
+    footage = _Footage.at(named, part(progress, 0, 0.5))
+    if not (cases or footage.files):
+        nothing = f"There is no footage in {', '.join(map(str, paths))}."
+        raise AffrayError("\n".join(footage.refused.values()) or nothing)
+    folder = case or (cases[0] if cases else known.earlier_work(footage.files))
+    review = Review(folder) if folder else _start_case(named[0].absolute().name)
+    try:
+        if named:
+            review._take_in(footage, part(progress, 0.5, 1))
+    except BaseException:
+        review.close()
+        raise
+    return review
+
+
+def _case_folder(path: Path) -> Path:
+    return path.parent if path.name == FILE else path
+
+
+def _start_case(title: str) -> Review:
+    name = re.sub(r"\W+", "-", title, flags=re.ASCII).strip("-")[:40]
+    review = Review(home("cases") / f"{datetime.now():%Y-%m-%d}-{name}-{new_id()[:6]}")
+    with review.case.change() as change:
+        change.update(change.before.details, title=title)
+    return review

@@ -1,0 +1,83 @@
+"""A recording together with all that the case knows of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from affray.case.clock import Clock
+from affray.case.records import Camera, Presence, Recording, Watched
+from affray.case.scans import Result
+from affray.core.coverage import State, Stretch, cover
+from affray.core.flags import Scores, curve, in_zones
+from affray.core.span import Span
+
+
+@dataclass(frozen=True)
+class Source:
+    recording: Recording
+    camera: Camera
+    result: Result
+    viewing: Watched | None
+
+    @property
+    def id(self) -> str:
+        return self.recording.id
+
+    @property
+    def path(self) -> Path:
+        return self.recording.path
+
+    @property
+    def duration(self) -> float:
+        """0 until the file has been read."""
+        return self.recording.facts.duration if self.recording.facts else 0.0
+
+    @property
+    def watched(self) -> list[Span]:
+        return [part.span for part in self.viewing.parts] if self.viewing else []
+
+    @cached_property
+    def clock(self) -> Clock | None:
+        return Clock.of(self.recording, self.camera)
+
+    @cached_property
+    def regions(self) -> Scores:
+        """The scored regions that the camera's zones allow."""
+        if self.camera.zones and self.recording.facts:
+            return in_zones(self.result.regions, self.camera.zones, self.recording.facts.size)
+        return self.result.regions
+
+    @cached_property
+    def curve(self) -> Scores:
+        return curve(self.regions)
+
+    @cached_property
+    def coverage(self) -> list[Stretch]:
+        gaps = self.recording.facts.gaps if self.recording.facts else ()
+        return cover(self.duration, [*gaps, *self.result.coverage])
+
+    @property
+    def status(self) -> str:
+        """`waiting` to be read, `unreadable`, `partial` while any is unjudged, or `complete`."""
+        if self.recording.facts is None:
+            return "unreadable" if self.recording.failure else "waiting"
+        return "partial" if self.problem else "complete"
+
+    @property
+    def problem(self) -> str | None:
+        """Why this recording's flags cannot be taken as the whole story."""
+        recording = self.recording
+        if recording.presence is not Presence.PRESENT:
+            return recording.presence.advice
+        if recording.facts is None:
+            return recording.failure
+        unscanned = any(stretch.state is State.NOT_ANALYSED for stretch in self.coverage)
+        problems = [
+            recording.facts.problem or self.result.problem,
+            "Some of it has not been analysed." if unscanned else None,
+        ]
+        return " ".join(filter(None, problems)) or None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.recording.facts.warnings if self.recording.facts else ()

@@ -1,0 +1,172 @@
+"""Judging, marking and annotating stretches, with undo and redo."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from affray.case import audit
+from affray.case.case import Case
+from affray.case.records import Kind, Mark, Part, new_id
+from affray.case.store import Change
+from affray.core.errors import AffrayError
+from affray.review.items import Item, Place, mark_item
+
+
+class Edit(NamedTuple):
+    key: str
+    before: Mark | None
+    after: Mark | None
+
+
+class Step(NamedTuple):
+    """What one key press did."""
+
+    label: str
+    edits: list[Edit]
+
+
+class Verdicts:
+    """Each method returns only once its work is on the disk, and otherwise raises."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
+        self._mine: dict[str, Mark | None] = {}
+
+    def judge(self, items: Sequence[Item], kind: Kind) -> list[Item]:
+        """Give items a verdict. A bookmark is added beside each, and leaves it as it is."""
+        if kind is Kind.BOOKMARK:
+            items = [Item(new_id(), kind, item.parts) for item in items]
+        return self._edit("verdict" if kind is not Kind.BOOKMARK else "bookmark", items, kind=kind)
+
+    def add(self, parts: Sequence[Place], kind: Kind, note: str = "") -> Item:
+        """Mark out a stretch. If those very frames have a verdict, this one replaces it."""
+        frames = self._frames(parts)
+        twins = (
+            mark_item(mark)
+            for mark in self._case.refresh().marks.values()
+            if mark.parts == frames and (mark.kind is Kind.BOOKMARK) == (kind is Kind.BOOKMARK)
+        )
+        item = next(twins, Item(new_id(), kind, tuple(parts)))
+        label = "bookmark" if kind is Kind.BOOKMARK else "verdict"
+        return self._edit(label, [item], kind=kind, note=note or item.note)[0]
+
+    def trim(self, item: Item, parts: Sequence[Place]) -> Item:
+        return self._edit("trim", [item], parts=self._frames(parts))[0]
+
+    def set_note(self, items: Sequence[Item], note: str) -> list[Item]:
+        return self._edit("note", items, note=note)
+
+    def link(self, items: Sequence[Item]) -> list[Item]:
+        """Say that items are views of one incident. Views already linked to them come along."""
+        links = {item.link for item in items} - {None}
+        linked = [mark_item(it) for it in self._case.refresh().marks.values() if it.link in links]
+        views = {item.key: item for item in [*linked, *items]}
+        if len(views) < 2:
+            raise AffrayError("Choose two or more views of the incident to link them.")
+        return self._edit("link", list(views.values()), link=new_id())
+
+    def unlink(self, items: Sequence[Item]) -> list[Item]:
+        return self._edit("unlink", [item for item in items if item.link], link=None)
+
+    def remove(self, items: Sequence[Item]) -> None:
+        """Take away verdicts or bookmarks. A flag that one of them answered is open again."""
+        with self._case.change() as change:
+            marks = [self._latest(change, item) for item in items]
+            step = Step("removal", [Edit(mark.id, mark, None) for mark in marks if mark])
+            _write(change, step.label, step.edits)
+        self._remember(step)
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._done[-1].label if self._done else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._undone[-1].label if self._undone else None
+
+    def undo(self) -> list[Item]:
+        """Take back this window's last step. Returns the items that it touched."""
+        return self._reverse("undo", self._done, self._undone)
+
+    def redo(self) -> list[Item]:
+        return self._reverse("redo", self._undone, self._done)
+
+    def _edit(self, label: str, items: Sequence[Item], **values: Any) -> list[Item]:
+        marks = self._case.records.marks
+        # Finding frames may read an index, which must not happen while the case is locked.
+        fresh = {it.key: marks.get(it.key) or self._new_mark(it) for it in items}
+        with self._case.change() as change:
+            if "kind" in values:
+                values |= {"author": change.before.details.reviewer, "at": audit.now()}
+            edits, results = [], []
+            for item in items:
+                before = self._latest(change, item)
+                results.append(after := replace(before or fresh[item.key], **values))
+                if after != before:
+                    edits.append(Edit(item.key, before, after))
+            _write(change, label, edits)
+        self._remember(Step(label, edits))
+        return [mark_item(mark) for mark in results]
+
+    def _latest(self, change: Change, item: Item) -> Mark | None:
+        """The item's mark, unless another window has judged it or noted something unseen."""
+        mark = change.before.marks.get(item.key)
+        mine = mark == self._mine.get(item.key)
+        if mark and not mine and (mark.kind, mark.note) != (item.kind, item.note):
+            raise AffrayError(
+                f"{mark.author} has just changed this in another window, where it is now "
+                f"“{mark.kind.label}”. Nothing was saved here: look again, and repeat if need be."
+            )
+        return mark
+
+    def _new_mark(self, item: Item) -> Mark:
+        parts, author = self._frames(item.parts), self._case.records.details.reviewer
+        flagged = parts if item.score is not None else ()
+        return Mark(item.key, item.kind, parts, flagged, item.score, item.box, author, audit.now())
+
+    def _frames(self, parts: Sequence[Place]) -> tuple[Part, ...]:
+        if not parts:
+            raise AffrayError("Nothing was recorded in that stretch.")
+        return tuple(self._case.part(*place) for place in parts)
+
+    def _remember(self, step: Step) -> None:
+        if step.edits:
+            self._mine |= {edit.key: edit.after for edit in step.edits}
+            self._done.append(step)
+            self._undone.clear()
+
+    def _reverse(self, action: str, steps: list[Step], opposite: list[Step]) -> list[Item]:
+        if not steps:
+            return []
+        label, edits = steps[-1]
+        back = [Edit(key, after, before) for key, before, after in edits]
+        with self._case.change() as change:
+            if any(change.before.marks.get(edit.key) != edit.before for edit in back):
+                steps.pop()
+                raise AffrayError(f"Cannot {action} the {label}: it has been changed since.")
+            _write(change, f"{action} {label}", back)
+        steps.pop()
+        opposite.append(Step(label, back))
+        self._mine |= {edit.key: edit.after for edit in back}
+        return [mark_item(mark) for edit in back if (mark := edit.after or edit.before)]
+
+
+def _write(change: Change, action: str, edits: Sequence[Edit]) -> None:
+    for key, before, after in edits:
+        if after:
+            change.put(after)
+        elif before:
+            change.delete(before)
+        change.log(action, mark=key, was=_logged(change, before), now=_logged(change, after))
+
+
+def _logged(change: Change, mark: Mark | None) -> dict[str, Any] | None:
+    if mark is None:
+        return None
+    recordings = change.before.recordings
+    if any(part.recording not in recordings for part in mark.parts):
+        raise AffrayError("That recording is no longer in the case.")
+    parts = [{**it._asdict(), "sha256": recordings[it.recording].sha256} for it in mark.parts]
+    return {"kind": mark.kind, "parts": parts, "note": mark.note, "link": mark.link}
