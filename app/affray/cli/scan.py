@@ -1,5 +1,121 @@
 """The scan command."""
 
+import os
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Argument, BadParameter, Option
+
+from affray.cli.terminal import complain, progress_bar
+from affray.core.errors import AffrayError
+
+if TYPE_CHECKING:
+    from affray.scan.pool import Pool
 
 commands = typer.Typer()
+
+STANDARD_OUTPUT = Path("-")
+
+
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 1:
+        raise BadParameter("it must be from 0 to 1.")
+    return value
+
+
+def _aspect(text: str) -> float:
+    width, _, height = text.partition(":")
+    try:
+        return float(width) / float(height or 1)
+    except (ValueError, ZeroDivisionError) as error:
+        raise BadParameter("give width:height, such as 16:9.") from error
+
+
+def _output(path: Path | None) -> Path | None:
+    """Results may replace earlier results, but never footage."""
+    from affray.footage.discover import may_be_footage
+
+    if path is None or not path.exists():
+        return path
+    if not path.is_file():
+        raise BadParameter(f"{path} is not a file.")
+    if may_be_footage(path):
+        raise BadParameter(f"{path} may be footage, which is never overwritten.")
+    return path.resolve()
+
+
+@commands.command()
+def scan(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", readable=False)],
+    json_path: Annotated[
+        Path | None,
+        Option("--json", metavar="FILE", callback=_output, help="Write JSON; - prints it."),
+    ] = None,
+    csv_path: Annotated[
+        Path | None,
+        Option("--csv", metavar="FILE", callback=_output, help="Write a table of flags."),
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(metavar="T", callback=_share, help="The least score of a flag.")
+    ] = None,
+    model: Annotated[Path | None, Option(metavar="FILE", help="Not the active model.")] = None,
+    thorough: Annotated[bool, Option("--thorough", help="Decode still stretches too.")] = False,
+    aspect: Annotated[
+        float | None, Option(metavar="W:H", parser=_aspect, help="The picture's true shape.")
+    ] = None,
+    rotation: Annotated[int | None, Option(metavar="DEGREES", help="Turn it clockwise.")] = None,
+    rate: Annotated[float | None, Option(metavar="FPS", help="The true frame rate.")] = None,
+    workers: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=60, help="Processes; one for each core if unset."),
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler whose workers see the files.")
+    ] = None,
+) -> None:
+    """Flag violence in files and folders."""
+    # The workers start first, so that they load their libraries while this process loads its own.
+    with closing(_pool(workers, cluster)) as pool, progress_bar() as progress:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # every core has a worker on it
+        from affray.cli import scan_output
+        from affray.footage.discover import discover
+        from affray.footage.index import Overrides
+        from affray.learn.versions import active_model_path
+        from affray.model.file import load_model
+        from affray.scan import findings as scanning
+        from affray.scan.events import Job
+
+        try:
+            overrides = Overrides(aspect, rotation, rate)
+        except AffrayError as error:
+            raise BadParameter(str(error)) from error
+        files, skipped = discover(paths)
+        chosen = load_model(model or active_model_path())
+        jobs = [Job(file, overrides) for file in files]
+        found = scanning.scan(jobs, chosen, thorough=thorough, pool=pool, progress=progress)
+        batch = scanning.Batch(chosen, chosen.threshold if threshold is None else threshold, found)
+    if json_path != STANDARD_OUTPUT:
+        scan_output.show(batch, skipped)
+    for findings in batch.findings:
+        if findings.problem:
+            complain(f"{findings.path}: {findings.status}. {findings.problem}")
+    if json_path:
+        scan_output.write_json(batch, skipped, json_path)
+    if csv_path:
+        scan_output.write_table(batch, csv_path)
+    if not files:
+        raise AffrayError("No footage was found there.")
+    if any(findings.problem for findings in batch.findings):
+        raise typer.Exit(1)
+
+
+def _pool(workers: int | None, cluster: str | None) -> "Pool":
+    if cluster:
+        from affray.scan.cluster import ClusterPool
+
+        return ClusterPool(cluster)
+    from affray.scan.pool import LocalPool
+
+    return LocalPool(workers)

@@ -1,7 +1,7 @@
 """Finding a packet by its row in the index, whatever the container does when asked to seek."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import av
@@ -18,8 +18,8 @@ _STEPS_BACK = (0, 1, 2, 4, 16)  # keyframes, each time that a seek lands late
 class Cursor:
     """A place in a file's packets. Every packet that it returns is checked against the index."""
 
-    def __init__(self, index: Index) -> None:
-        self.index = index
+    def __init__(self, index: Index, pulse: Callable[[float], None] = lambda time: None) -> None:
+        self.index, self._pulse = index, pulse
         self.source = Source(index.path, kind=index.format.container)
         self.passed: list[av.Packet] = []  # those of other streams, on the way to the last one
         self._packets = self.source.packets()
@@ -59,6 +59,7 @@ class Cursor:
             if packet.stream is not self.source.video:
                 self.passed.append(packet)
                 continue
+            self._pulse(self.index.times[max(rows["number"][wanted], 0)])
             row, crc = self._row, zlib.crc32(packet)
             if row is None or rows["crc"][row] != crc:
                 row = self._recognise(packet, crc, wanted)

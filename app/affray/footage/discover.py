@@ -43,7 +43,7 @@ def discover(paths: Iterable[Path]) -> Found:
     for given in paths:
         path = Path(os.path.abspath(given))  # noqa: PTH100 (resolve would follow links)
         if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
-            files |= {file: files.get(file) or _may_be_footage(file) for file in _walk(path)}
+            files |= {file: files.get(file) or may_be_footage(file) for file in _walk(path)}
         else:
             files[path] = True
     return Found(
@@ -66,7 +66,7 @@ def _walk(top: Path) -> Iterator[Path]:
     yield from (Path(error.filename) for error in closed)
 
 
-def _may_be_footage(path: Path) -> bool:
+def may_be_footage(path: Path) -> bool:
     suffix = path.suffix.lower()
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):  # a pipe or a device

@@ -1,5 +1,6 @@
 """The index of a recording: every frame's time, so that a time means one picture everywhere."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,7 @@ __all__ = ["NO_OVERRIDES", "Index", "Overrides", "read_index"]
 ASSUMED_RATE = 25.0
 MAX_SECONDS = 366 * 86_400.0
 _ROUNDING = 0.000_501  # a time written to the millisecond still names its frame
+_GAPS = {State.TOO_POOR, State.NOT_RECORDED, State.UNREADABLE}
 
 Timing = Literal["timestamps", "stated rate", "assumed", "overridden"]
 
@@ -157,11 +159,10 @@ class Index:
         frames = damage.spoiled_by(self.rows, self.key_rows, row, len(self.times))
         return self.span_of(frames) if frames else None
 
-    def with_damage(self, lost: list[Span]) -> Self:
-        """This index, with more stretches known to be unreadable."""
-        claims = [*self.gaps, *(Stretch(*span, State.UNREADABLE) for span in lost)]
-        gaps = [gap for gap in cover(self.duration, claims) if gap.state is not State.NOT_ANALYSED]
-        return replace(self, gaps=gaps)
+    def with_gaps(self, coverage: Iterable[Stretch]) -> Self:
+        """This index, with any further gaps that reading the recording has brought to light."""
+        known = cover(self.duration, [*self.gaps, *coverage])
+        return replace(self, gaps=[stretch for stretch in known if stretch.state in _GAPS])
 
     def excerpt(self, span: Span) -> Self:
         """A small index that can read one span. It keeps the times, but numbers frames afresh."""
@@ -214,7 +215,8 @@ def read_index(
         cut_short=missing > 0,
         drifts_little=_drifts_little(stated, table),
     )
-    return index.with_damage([*_lost(index, table.broken, holes), Span(end, index.duration)])
+    lost = [*_lost(index, table.broken, holes), Span(end, index.duration)]
+    return index.with_gaps(Stretch(*span, State.UNREADABLE) for span in lost)
 
 
 def _time_frames(

@@ -29,14 +29,15 @@ class Reader:
     A frame is never passed off as another: one that cannot be decoded cleanly is left out.
     """
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, pulse: Callable[[float], None] = lambda time: None) -> None:
+        """`pulse` is told the time of each packet that is read, as a sign of life."""
         self.index = index
         self.damage: list[Span] = []  # found by decoding; the index did not know of it
         self._lost = np.zeros(len(index.times), bool)
         for gap in index.gaps:
             if gap.state is State.UNREADABLE:
                 self._lose(gap.span)
-        self._cursor = Cursor(index)
+        self._cursor = Cursor(index, pulse)
         self._run: _Run | None = None
         self._threads = 0  # as many as there are cores, until damage has to be pinned down
         self._decoders: dict[tuple[int, bool], av.VideoCodecContext] = {}

@@ -1,0 +1,106 @@
+"""Scanning a batch of files, and what there is to say of each."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from affray.core.coverage import State, Stretch, cover
+from affray.core.flags import Scores, curve
+from affray.core.progress import Progress, silent
+from affray.footage.clock import Clock
+from affray.footage.index import Index
+from affray.model.file import Model
+from affray.scan.events import Analysed, Finished, Hashed, Indexed, Job
+from affray.scan.pool import Pool
+from affray.scan.scanner import Scanner
+
+
+@dataclass(frozen=True)
+class Findings:
+    """One recording, scanned as far as it could be."""
+
+    path: Path
+    sha256: str | None
+    problem: str | None
+    duration: float | None = None  # None if it is unreadable, as are the size and the clock
+    size: tuple[int, int] | None = None
+    clock: Clock | None = None
+    warnings: Sequence[str] = ()
+    coverage: Sequence[Stretch] = ()
+    curve: Scores = field(default_factory=lambda: Scores.join([]))
+
+    @property
+    def status(self) -> Literal["complete", "partial", "unreadable"]:
+        if self.duration is None:
+            return "unreadable"
+        return "partial" if self.problem else "complete"
+
+    @property
+    def peak_score(self) -> float | None:
+        """None if nothing could be judged, which is not the same as nothing to find."""
+        judged = any(stretch.state in (State.ANALYSED, State.IDLE) for stretch in self.coverage)
+        return self.curve.peak if judged else None
+
+
+class Batch(NamedTuple):
+    model: Model
+    threshold: float
+    findings: list[Findings]
+
+
+@dataclass
+class _Tally:
+    path: Path
+    sha256: str | None = None
+    index: Index | None = None
+    coverage: list[Stretch] = field(default_factory=list)
+    regions: list[Scores] = field(default_factory=list)
+
+    def findings(self, problem: str | None) -> Findings:
+        if self.index is None:
+            return Findings(self.path, self.sha256, problem)
+        index = self.index.with_gaps(self.coverage)
+        return Findings(
+            path=self.path,
+            sha256=self.sha256,
+            problem=" ".join(filter(None, [problem, index.problem])) or None,
+            duration=index.duration,
+            size=index.size,
+            clock=index.clock,
+            warnings=index.warnings,
+            coverage=cover(index.duration, [*index.gaps, *self.coverage]),
+            curve=curve(Scores.join(self.regions)),
+        )
+
+
+def scan(
+    jobs: Sequence[Job],
+    model: Model,
+    *,
+    thorough: bool = False,
+    pool: Pool | None = None,
+    progress: Progress = silent,
+) -> list[Findings]:
+    """The findings for each job, in order."""
+    findings: dict[Hashable, Findings] = {}
+    tallies: dict[Hashable, _Tally] = {key: _Tally(job.path) for key, job in enumerate(jobs)}
+    with Scanner(model.extractor, thorough=thorough, pool=pool) as scanner:
+        for key, job in enumerate(jobs):
+            scanner.add(key, job)
+        while scanner.busy:
+            for event in scanner.poll():
+                tally = tallies[event.key]
+                match event:
+                    case Hashed(_, sha256):
+                        tally.sha256 = sha256
+                    case Indexed(_, index):
+                        tally.index = index
+                    case Analysed(_, _, (samples, coverage)):
+                        tally.coverage += coverage
+                        tally.regions += [model.score(samples)] if len(samples) else []
+                    case Finished(_, problem):
+                        findings[event.key] = tallies.pop(event.key).findings(problem)
+            if job := scanner.current:
+                progress(scanner.share, f"Scanning {job.path.name}")
+    return [findings[key] for key in range(len(jobs))]

@@ -1,0 +1,200 @@
+"""Worker processes under supervision: one that crashes or hangs is replaced, and its task reported.
+
+This module imports nothing heavy, so that workers can be starting while the caller still is.
+"""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection, wait
+from typing import Any, NamedTuple, Protocol
+
+from affray.core.errors import AffrayError
+
+PATIENCE = 60.0  # seconds without a sign of progress, after which a task has hung
+MOST_WORKERS = 32
+_PULSE_SECONDS = 0.25
+
+
+class Task(NamedTuple):
+    """A call of `function(shared, progress, *arguments)`."""
+
+    ticket: Hashable
+    function: Callable[..., object]
+    arguments: tuple[object, ...]
+
+
+class Done(NamedTuple):
+    ticket: Hashable
+    value: Any = None
+    error: str | None = None  # the task's own message
+    fault: str | None = None  # what became of its worker: worth another try
+
+
+class Pool(Protocol):
+    """Somewhere to run tasks."""
+
+    @property
+    def free(self) -> int:
+        """How many more tasks can start now."""
+
+    @property
+    def shares(self) -> dict[Hashable, float]:
+        """How far the running tasks have got, where that is known."""
+
+    def share(self, shared: object) -> None:
+        """Set the first argument of every task. Call this once, before any."""
+
+    def submit(self, task: Task) -> None: ...
+
+    def wait(self, timeout: float) -> list[Done]: ...
+
+    def close(self) -> None:
+        """Stop at once."""
+
+
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(usable or 1, MOST_WORKERS)
+
+
+def attempt(task: Task, shared: object, progress: Callable[[float, str], None]) -> Done:
+    """Run a task, where no exception may cost the rest of the batch."""
+    try:
+        return Done(task.ticket, task.function(shared, progress, *task.arguments))
+    except AffrayError as error:
+        return Done(task.ticket, error=str(error))
+    except Exception as error:
+        return Done(task.ticket, fault=f"failed ({type(error).__name__}: {error})")
+
+
+@dataclass(eq=False)
+class _Worker:
+    process: multiprocessing.process.BaseProcess
+    pipe: Connection
+    heard: float = field(default_factory=time.monotonic)
+    ready: bool = False
+    task: Task | None = None
+    share: float = 0.0
+
+
+class LocalPool:
+    """A process for each core of this machine. Most start only once there is work for them."""
+
+    def __init__(self, size: int | None = None, patience: float = PATIENCE) -> None:
+        self._size, self._patience = size or cores(), patience
+        self._shared: object = None
+        self._workers: list[_Worker] = []
+        for _ in range(min(self._size, 2)):
+            self._start()
+
+    @property
+    def free(self) -> int:
+        return self._size - len(self.shares)
+
+    @property
+    def shares(self) -> dict[Hashable, float]:
+        return {worker.task.ticket: worker.share for worker in self._workers if worker.task}
+
+    def share(self, shared: object) -> None:
+        self._shared = shared
+
+    def submit(self, task: Task) -> None:
+        idle = [worker for worker in self._workers if not worker.task]
+        worker = max(idle, key=lambda each: each.ready) if idle else self._start()
+        worker.task, worker.share, worker.heard = task, 0.0, time.monotonic()
+        if worker.ready:
+            _send(worker.pipe, task)
+
+    def wait(self, timeout: float) -> list[Done]:
+        spoke = wait([worker.pipe for worker in self._workers], timeout)
+        done = []
+        for worker in list(self._workers):
+            if worker.pipe in spoke:
+                done += self._listen(worker)
+            elif worker.task and time.monotonic() - worker.heard > self._patience:
+                done += self._retire(worker, "stopped responding")
+        return done
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.process.kill()
+        for worker in list(self._workers):
+            self._retire(worker, "was stopped")
+
+    def _start(self) -> _Worker:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        process.start()
+        theirs.close()
+        self._workers.append(_Worker(process, ours))
+        return self._workers[-1]
+
+    def _listen(self, worker: _Worker) -> list[Done]:
+        try:
+            message = worker.pipe.recv()
+        except (EOFError, OSError):
+            return self._retire(worker, "crashed")
+        worker.heard = time.monotonic()
+        if isinstance(message, Done):
+            worker.task = None
+            return [message]
+        if worker.ready:
+            worker.share = message
+        else:
+            worker.ready = True
+            _send(worker.pipe, self._shared)
+            if worker.task:
+                _send(worker.pipe, worker.task)
+        return []
+
+    def _retire(self, worker: _Worker, fault: str) -> list[Done]:
+        self._workers.remove(worker)
+        worker.process.kill()
+        worker.process.join(2)  # one that waits on a dead drive cannot even be killed
+        worker.pipe.close()
+        return [Done(worker.task.ticket, fault=fault)] if worker.task else []
+
+
+def _send(pipe: Connection, message: object) -> None:
+    with suppress(OSError):  # the worker has died, which the next wait will find
+        pipe.send(message)
+
+
+def _serve(pipe: Connection) -> None:
+    """A worker's life. It ends when the pipe closes, so it cannot outlive a killed parent."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    importlib.import_module("affray.scan.tasks").keep_to_one_core()
+    _give_way()
+    last = 0.0
+
+    def progress(share: float, _: str) -> None:
+        nonlocal last
+        if time.monotonic() - last > _PULSE_SECONDS:
+            last = time.monotonic()
+            pipe.send(share)
+
+    with suppress(EOFError, OSError):
+        pipe.send(0.0)
+        shared = pipe.recv()
+        while True:
+            pipe.send(attempt(pipe.recv(), shared, progress))
+
+
+def _give_way() -> None:
+    """Playback comes first."""
+    if sys.platform == "win32":
+        import ctypes
+
+        this_process, below_normal = ctypes.c_void_p(-1), 0x4000
+        ctypes.windll.kernel32.SetPriorityClass(this_process, below_normal)
+    else:
+        os.nice(10)

@@ -1,0 +1,268 @@
+"""The one scanner behind the window and the command line."""
+
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Literal, Self
+
+from affray.core.errors import AffrayError
+from affray.core.timecode import format_time
+from affray.footage.index import Index
+from affray.footage.source import Identity
+from affray.model.extractor import Extractor
+from affray.scan import tasks
+from affray.scan.cache import Cache
+from affray.scan.chunks import Chunk, plan_chunks
+from affray.scan.events import Analysed, Analysis, Event, Finished, Hashed, Indexed, Job
+from affray.scan.pool import Done, LocalPool, Pool, Task
+
+TRIES = 2  # for a step whose worker crashes or hangs
+MOST_GIVEN_UP = 3  # chunks of one recording, before the rest of it is given up too
+_CACHED_AT_ONCE = 50  # results taken from the cache in one poll
+
+Step = Literal["hash", "index"] | int  # a number is a chunk's
+
+
+@dataclass(eq=False)
+class _Scan:
+    """How far one job has got."""
+
+    key: Hashable
+    job: Job
+    identity: Identity
+    sha256: str | None
+    index: Index | None = None
+    indexed: bool = False
+    chunks: list[Chunk] = field(default_factory=list)
+    waiting: list[int] = field(default_factory=list)
+    running: set[Step] = field(default_factory=set)
+    faults: Counter[Step] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+
+    def weight(self, step: Step) -> float:
+        """The part of the file's bytes that a step stands for."""
+        if isinstance(step, str) or self.index is None:
+            return 0.0
+        return self.identity.size * self.chunks[step].span.length / self.index.duration
+
+
+class Scanner:
+    """Add jobs, then call `poll` for as long as it is `busy`, all from one thread.
+
+    Each job gives `Hashed` and `Indexed` if those were not known, `Analysed` for each chunk in any
+    order, and `Finished`. Closing it cancels at once. With `look_ahead`, one worker hashes and
+    indexes the whole queue early, so that every recording's length and clock are soon known.
+    """
+
+    def __init__(
+        self,
+        extractor: Extractor,
+        *,
+        thorough: bool = False,
+        look_ahead: bool = False,
+        pool: Pool | None = None,
+    ) -> None:
+        self.paused = False  # running chunks finish, and no more start
+        self._cache = Cache()
+        self._method = extractor.digest, thorough
+        self._thorough, self._look_ahead = thorough, look_ahead
+        self._pool = pool or LocalPool()
+        self._pool.share(extractor)
+        self._scans: dict[Hashable, _Scan] = {}
+        self._running: dict[Hashable, tuple[_Scan, Step]] = {}
+        self._events: list[Event] = []
+        self._focus: tuple[Hashable, float] = None, 0.0
+        self._tickets = 0
+        self._total = self._worked = self._seconds = 0.0
+        self._left: dict[_Scan, float] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._pool.close()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._scans or self._events)
+
+    @property
+    def share(self) -> float:
+        """How much of all that was added is done, from 0 to 1."""
+        return 1 - self._bytes_left() / self._total if self._total else float(not self.busy)
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self._bytes_left() * self._seconds / self._worked if self._worked else None
+
+    @property
+    def current(self) -> Job | None:
+        """The job that most of the work is going to."""
+        return next((scan.job for scan in self._in_turn()), None)
+
+    def add(self, key: Hashable, job: Job) -> None:
+        """Queue a job, in place of any under the same key."""
+        self.remove(key)
+        try:
+            scan = self._scans[key] = _Scan(key, job, Identity.of(job.path), job.sha256)
+        except AffrayError as error:
+            self._events.append(Finished(key, str(error)))
+        else:
+            self._left[scan] = scan.identity.size
+            self._total += scan.identity.size
+
+    def remove(self, key: Hashable) -> None:
+        """Drop a job. Nothing more is heard of it."""
+        self._events = [event for event in self._events if event.key != key]
+        if scan := self._scans.pop(key, None):
+            self._total -= self._left.pop(scan)
+
+    def focus(self, key: Hashable, time: float) -> None:
+        """Scan this recording next, from this time on."""
+        self._focus = key, time
+
+    def poll(self, timeout: float = 0.1) -> list[Event]:
+        """Keep the workers busy, wait a moment for news, and return it."""
+        started = time.monotonic()
+        self._dispatch()
+        for done in self._pool.wait(0 if self._events else timeout):
+            self._receive(done)
+        self._dispatch()
+        self._seconds += (time.monotonic() - started) * bool(self._running)
+        events, self._events = self._events, []
+        return events
+
+    def _bytes_left(self) -> float:
+        running = ((*self._running[ticket], share) for ticket, share in self._pool.shares.items())
+        under_way = sum(scan.weight(step) * min(max(share, 0), 1) for scan, step, share in running)
+        return max(sum(self._left.values()) - under_way, 0.0)
+
+    def _in_turn(self) -> Iterator[_Scan]:
+        if focused := self._scans.get(self._focus[0]):
+            yield focused
+        yield from (scan for scan in self._scans.values() if scan is not focused)
+
+    def _dispatch(self) -> None:
+        while not self.paused and self._pool.free and len(self._events) < _CACHED_AT_ONCE:
+            if not (choice := self._choose()):
+                break
+            self._start(*choice)
+
+    def _choose(self) -> tuple[_Scan, Step] | None:
+        surveying = any(isinstance(step, str) for _, step in self._running.values())
+        if self._look_ahead and self._running and not surveying:
+            for scan in self._in_turn():
+                if scan.sha256 is None or (scan.job.sha256 is None and not scan.indexed):
+                    return scan, "index" if scan.sha256 else "hash"
+        for scan in self._in_turn():
+            if scan.waiting:
+                return scan, self._next_chunk(scan)
+            if not scan.running:
+                return scan, "index" if scan.sha256 else "hash"
+        return None
+
+    def _next_chunk(self, scan: _Scan) -> int:
+        key, playhead = self._focus
+        ahead = (number for number in scan.waiting if scan.chunks[number].span.end > playhead)
+        return next(ahead, scan.waiting[-1]) if key == scan.key else scan.waiting[0]
+
+    def _start(self, scan: _Scan, step: Step) -> None:
+        if isinstance(step, int):
+            scan.waiting.remove(step)
+        if (known := self._recall(scan, step)) is not None:
+            return self._accept(scan, step, known)
+        self._tickets += 1
+        self._running[self._tickets] = scan, step
+        scan.running.add(step)
+        return self._pool.submit(self._task(scan, step))
+
+    def _task(self, scan: _Scan, step: Step) -> Task:
+        if step == "hash":
+            return Task(self._tickets, tasks.hash_file, (scan.job.path,))
+        if step == "index" or scan.index is None:
+            return Task(self._tickets, tasks.index_file, (scan.job.path, scan.job.overrides))
+        chunk = scan.chunks[step]
+        reach = chunk.span._replace(end=float(chunk.windows.max(initial=chunk.span.end)))
+        arguments = scan.index.excerpt(reach), chunk, self._thorough
+        return Task(self._tickets, tasks.analyse, arguments)
+
+    def _cache_key(self, scan: _Scan, step: Step) -> tuple[object, ...]:
+        # The clock in an index can come from the path.
+        depends = scan.job.path if step == "index" else self._method
+        return scan.sha256, scan.job.overrides, depends, step
+
+    def _recall(self, scan: _Scan, step: Step) -> Index | Analysis | None:
+        if step == "hash":
+            return None
+        if step != "index":
+            return self._cache.get(Analysis, *self._cache_key(scan, step))
+        if scan.job.load_index and (index := scan.job.load_index()):
+            scan.indexed = True
+            return index
+        index = self._cache.get(Index, *self._cache_key(scan, step))
+        return index and replace(index, identity=scan.identity)
+
+    def _receive(self, done: Done) -> None:
+        scan, step = self._running.pop(done.ticket)
+        scan.running.remove(step)
+        if scan not in self._left:
+            return
+        try:
+            scan.identity.confirm(scan.job.path)
+        except AffrayError as error:  # whatever was read meanwhile cannot be trusted
+            done = Done(done.ticket, error=str(error))
+        if done.error:
+            scan.problems.append(done.error)
+            self._finish(scan)
+        elif done.fault:
+            self._try_again(scan, step, done.fault)
+        else:
+            if step != "hash":
+                self._cache.put(done.value, *self._cache_key(scan, step))
+            self._worked += scan.weight(step)
+            self._accept(scan, step, done.value)
+
+    def _try_again(self, scan: _Scan, step: Step, fault: str) -> None:
+        scan.faults[step] += 1
+        if scan.faults[step] < TRIES:
+            scan.waiting[:0] = [step] if isinstance(step, int) else []
+            return
+        where = scan.job.path.name
+        if isinstance(step, int):
+            where += " from {} to {}".format(*map(format_time, scan.chunks[step].span))
+        scan.problems.append(f"The decoder {fault} on {where}.")
+        if len(scan.problems) >= MOST_GIVEN_UP or not (scan.waiting or scan.running):
+            self._finish(scan)
+
+    def _accept(self, scan: _Scan, step: Step, value: str | Index | Analysis) -> None:
+        if isinstance(value, str):
+            scan.sha256 = value
+            self._events.append(Hashed(scan.key, value))
+        elif isinstance(value, Index):
+            self._open(scan, value)
+        elif isinstance(step, int):
+            self._left[scan] -= scan.weight(step)
+            self._events.append(Analysed(scan.key, step, value))
+        if scan.index and not (scan.waiting or scan.running):
+            self._finish(scan)
+
+    def _open(self, scan: _Scan, index: Index) -> None:
+        first_sight, scan.indexed = not scan.indexed, True
+        if first_sight:
+            self._events.append(Indexed(scan.key, index))
+            near = islice(self._in_turn(), len(self._running) + 2)
+            if self._look_ahead and scan not in near:
+                return  # a thousand indexes would not fit in memory: it is recalled in its turn
+        scan.index, scan.chunks = index, plan_chunks(index)
+        scan.waiting = [number for number in range(len(scan.chunks)) if number not in scan.job.done]
+        left = sum(map(scan.weight, scan.waiting))
+        self._left[scan] = left
+
+    def _finish(self, scan: _Scan) -> None:
+        del self._scans[scan.key], self._left[scan]
+        self._events.append(Finished(scan.key, " ".join(scan.problems) or None))
