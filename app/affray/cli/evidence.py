@@ -1,5 +1,196 @@
 """Commands that export and check evidence."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Argument, Option
+
+from affray.cli.terminal import complain, progress_bar, time_value
+from affray.core.span import Span
+
+if TYPE_CHECKING:
+    from affray.export.exhibit import Exhibit
+    from affray.review.session import Review
 
 commands = typer.Typer()
+
+File = Annotated[Path, Argument(metavar="FILE", help="A recording.")]
+CaseFolder = Annotated[Path, Argument(metavar="CASE", help="A case's folder.")]
+Output = Annotated[Path, Option("--output", "-o", metavar="OUT", help="Where to write it.")]
+InCase = Annotated[
+    Path | None,
+    Option(
+        "--case",
+        metavar="DIR",
+        help="Use this case's clock, overrides and redactions, check the file against its intake "
+        "hash, and log the export.",
+    ),
+]
+Captioned = Annotated[
+    bool, Option("--caption", help="Add a band with the case, the camera and the clock.")
+]
+Camera = Annotated[str, Option(metavar="NAME", help="The camera's name in the caption.")]
+Reference = Annotated[str, Option(metavar="TEXT", help="The case reference in the caption.")]
+Silent = Annotated[bool, Option("--no-sound", help="Leave out the sound.")]
+Unredacted = Annotated[bool, Option("--unredacted", help="Ignore the case's redaction boxes.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace OUT, unless it is a source.")]
+
+
+def _time(name: str, purpose: str) -> typer.models.OptionInfo:
+    return Option(name, parser=time_value, metavar="T", help=f"{purpose}: seconds or H:MM:SS.mmm.")
+
+
+@commands.command()
+def still(
+    file: File,
+    at: Annotated[float, _time("--at", "The time")],
+    output: Output,
+    case: InCase = None,
+    caption: Captioned = False,
+    camera: Camera = "",
+    reference: Reference = "",
+    unredacted: Unredacted = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the frame on show at a time as a full-size PNG."""
+    from affray.export.destination import Destination
+    from affray.review.exporting import export_still
+
+    to = Destination(output, overwrite)
+    with (
+        _opened([file], case, camera, reference, unredacted) as (review, [exhibit]),
+        progress_bar() as progress,
+    ):
+        digest = export_still(review, exhibit, at, to, progress, caption=caption)
+    typer.echo(f"{digest}  {output}")
+
+
+@commands.command()
+def clip(
+    file: File,
+    start: Annotated[float, _time("--from", "Where it starts")],
+    end: Annotated[float, _time("--to", "Where it ends")],
+    output: Output,
+    original: Annotated[
+        bool, Option("--original", help="Copy the recorder's packets, from the keyframe before.")
+    ] = False,
+    next_file: Annotated[
+        Path | None,
+        Option("--into", metavar="FILE", help="Run on into this file: --to is then a time in it."),
+    ] = None,
+    case: InCase = None,
+    caption: Captioned = False,
+    camera: Camera = "",
+    reference: Reference = "",
+    no_sound: Silent = False,
+    unredacted: Unredacted = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the frames of a range as an MP4, with their true timing and their sound."""
+    from affray.export.clips import plan_clip
+    from affray.export.destination import Destination
+    from affray.export.exhibit import Style
+    from affray.review.exporting import export_clip
+
+    if end <= start and not next_file:
+        raise typer.BadParameter("--to must be later than --from.")
+    if original and (caption or next_file):
+        raise typer.BadParameter("--original goes with neither --caption nor --into.")
+    files = [file, next_file] if next_file else [file]
+    with _opened(files, case, camera, reference, unredacted) as (review, exhibits):
+        spans = [Span(start, exhibits[0].index.duration), Span(0, end)]
+        spans = spans if next_file else [Span(start, end)]
+        excerpts = [exhibit.during(span) for exhibit, span in zip(exhibits, spans, strict=True)]
+        plan = plan_clip(excerpts, Style(caption=caption, sound=not no_sound, original=original))
+        typer.echo("\n".join(plan.statement()))
+        with progress_bar() as progress:
+            digest = export_clip(review, plan, Destination(output, overwrite), progress)
+    typer.echo(f"{digest}  {output}")
+
+
+@commands.command()
+def report(
+    case: CaseFolder,
+    output: Output,
+    tables: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the same rows here as CSV and JSON.")
+    ] = None,
+    unredacted: Unredacted = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a case's report as a PDF."""
+    from affray.export.destination import Destination
+    from affray.review.reporting import export_report
+    from affray.review.session import open_case
+
+    to = Destination(output, overwrite)
+    with open_case(case) as review, progress_bar() as progress:
+        dossier = export_report(review, to, progress, tables=tables, redacted=not unredacted)
+    typer.echo(f"Wrote {output}.")
+    missing = [source.path for source in dossier.sources if source.check == "missing"]
+    for path in missing:
+        complain(f"{path} is missing: it was not checked, and the report has no pictures from it.")
+    raise typer.Exit(1 if missing else 0)
+
+
+@commands.command()
+def package(
+    case: CaseFolder,
+    output: Output,
+    lead_in: Annotated[float, Option(min=0, metavar="S", help="Seconds before each clip.")] = 0,
+    lead_out: Annotated[float, Option(min=0, metavar="S", help="Seconds after each clip.")] = 0,
+    caption: Captioned = False,
+    no_sound: Silent = False,
+    unredacted: Unredacted = False,
+) -> None:
+    """Write a folder with the report, clips, stills, tables, audit log and their hashes."""
+    from affray.export.exhibit import Style
+    from affray.review.reporting import export_package
+    from affray.review.session import open_case
+
+    style = Style(caption, not unredacted, not no_sound, lead_in=lead_in, lead_out=lead_out)
+    with open_case(case) as review, progress_bar() as progress:
+        seal = export_package(review, output, style, progress)
+    typer.echo(f"Wrote {output}. Its SHA256SUMS has the SHA-256 {seal}")
+
+
+@commands.command()
+def verify(folder: Annotated[Path, Argument(metavar="DIR", help="A package.")]) -> None:
+    """Name any file of a package that was changed, is missing or was added."""
+    from affray.export import package
+
+    with progress_bar() as progress:
+        found = package.verify(folder, progress)
+    kinds = {"changed": found.changed, "missing": found.missing, "added": found.added}
+    lines = [f"{kind}: {name}" for kind, names in kinds.items() for name in names]
+    typer.echo(
+        "\n".join(lines) or f"All {found.listed} files are as listed, and there is no other."
+    )
+    typer.echo(f"SHA256SUMS has the SHA-256 {found.seal}")
+    raise typer.Exit(1 if lines else 0)
+
+
+@contextmanager
+def _opened(
+    files: list[Path], case: Path | None, camera: str, reference: str, unredacted: bool
+) -> Iterator[tuple["Review | None", list["Exhibit"]]]:
+    from affray.review.exporting import case_exhibit, file_exhibit, recording_at
+    from affray.review.session import open_case
+
+    with open_case(case) if case else nullcontext() as review:
+        with progress_bar() as progress:
+            exhibits = [
+                case_exhibit(review, recording_at(review, file), progress, redacted=not unredacted)
+                if review
+                else file_exhibit(file, progress)
+                for file in files
+            ]
+        named = [
+            replace(it, camera=camera or it.camera, reference=reference or it.reference)
+            for it in exhibits
+        ]
+        yield review, named

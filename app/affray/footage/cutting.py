@@ -1,13 +1,12 @@
 """Re-encoding exact frames, with their true timing and their sound."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import numpy as np
 
-from affray.core.errors import AffrayError
 from affray.core.progress import Progress, silent
 from affray.core.span import Span
 from affray.footage.index import Index
@@ -17,7 +16,8 @@ from affray.footage.sound import read_sound
 from affray.footage.writer import Mp4Writer, sound_layout
 
 
-class Cut(NamedTuple):
+@dataclass(frozen=True)
+class Cut:
     """Frames of one recording."""
 
     index: Index
@@ -56,12 +56,9 @@ def join(
 def full_size(cuts: Sequence[Cut]) -> tuple[int, int]:
     """The size that loses nothing, even if the recorder switched to larger frames midway."""
     sizes = [each.index.size for each in cuts]
-    shapes = [width / height for width, height in sizes]
-    if max(shapes) > 1.02 * min(shapes):
-        raise AffrayError("These recordings differ in shape. Export a clip of each by itself.")
-    for index, frames, *_ in cuts:
-        with Reader(index) as reader:
-            keys = {index.key_before(frames[0]), index.key_before(frames[-1])}
+    for each in cuts:
+        with Reader(each.index) as reader:
+            keys = {each.index.key_before(each.frames[end]) for end in (0, -1)}
             sizes += [picture.full_size for key in keys if (picture := reader.keyframe(key))]
     return max(sizes)
 

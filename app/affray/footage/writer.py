@@ -14,6 +14,7 @@ from affray.footage.index import Index
 from affray.footage.probe import sound_stream
 from affray.footage.source import Source
 
+FFMPEG = av.ffmpeg_version_info
 TICK = Fraction(1, 90_000)
 X264 = {"crf": "18", "preset": "veryfast", "bf": "0"}  # reordered frames would need an edit list
 KEYFRAME_SECONDS = 2

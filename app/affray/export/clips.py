@@ -1,0 +1,135 @@
+"""Clips: first settle exactly what one will hold, then write it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from affray.core.coverage import State
+from affray.core.errors import AffrayError
+from affray.core.progress import Progress, silent
+from affray.export.exhibit import Excerpt, Style, describe
+from affray.footage import copying
+from affray.footage.cutting import Cut, full_size, join
+
+CLOCK_STEP = 1.0  # file names give whole seconds, so a shorter pause between files is not known
+
+
+@dataclass(frozen=True)
+class Clip:
+    excerpts: tuple[Excerpt, ...]
+    style: Style
+
+    @property
+    def suffixes(self) -> list[str]:
+        return list(copying.CONTAINERS) if self.style.original else [".mp4"]
+
+    @property
+    def redacted(self) -> bool:
+        return any(excerpt.masks for excerpt in self.excerpts)
+
+    def statement(self) -> list[str]:
+        """What the clip holds, for the user to read before it is written."""
+        lines = []
+        for excerpt in self.excerpts:
+            frames, name = excerpt.frames, excerpt.exhibit.index.path.name
+            lines.append(f"{describe(excerpt.span)} of {name}: frames {frames[0]} to {frames[-1]}.")
+            lines += [
+                f"Nothing was recorded from {describe(gap.span)}: the picture stands still there."
+                for gap in excerpt.gaps(State.NOT_RECORDED)
+            ]
+        if self.style.original:
+            lines.append("A copy of the recorder's packets has to start at a keyframe.")
+        return lines
+
+    def write(self, path: Path, suffix: str = ".mp4", progress: Progress = silent) -> None:
+        if self.style.original:
+            [only], kind = self.excerpts, copying.CONTAINERS[suffix.lower()]
+            index = only.exhibit.index
+            copying.copy(index, only.frames, path, kind, sound=self.style.sound, progress=progress)
+        else:
+            self._encode(path, progress)
+
+    def _encode(self, path: Path, progress: Progress) -> None:
+        pauses = [*(_pause(*pair) for pair in pairwise(self.excerpts)), 0.0]
+        cuts = [
+            Cut(excerpt.exhibit.index, excerpt.frames, pause)
+            for excerpt, pause in zip(self.excerpts, pauses, strict=True)
+        ]
+        size = full_size(cuts)
+        caption = self.excerpts[0].exhibit.caption(size[0]) if self.style.caption else None
+        if caption or self.redacted:
+            cuts = [
+                replace(cut, draw=partial(excerpt.exhibit.draw, size=size, caption=caption))
+                for cut, excerpt in zip(cuts, self.excerpts, strict=True)
+            ]
+        framed = (caption.width, size[1] + caption.height) if caption else size
+        join(cuts, path, framed, sound=self.style.sound, progress=progress)
+
+
+def plan_clip(excerpts: Sequence[Excerpt], style: Style) -> Clip:
+    """Add the lead-in and lead-out, and refuse a clip that would mislead or leak."""
+    excerpts = with_leads(excerpts, style)
+    if style.original:
+        excerpts = [_as_copied(excerpts, style)]
+    if not _same_shape(excerpts):
+        raise AffrayError("These recordings differ in shape. Export a clip of each by itself.")
+    for excerpt in excerpts:
+        _check(excerpt)
+    return Clip(tuple(excerpts), style)
+
+
+def plan_clips(excerpts: Sequence[Excerpt], style: Style) -> list[Clip]:
+    """One clip, or one for each run of frames where damage or a change of shape breaks them."""
+    runs = [run for excerpt in excerpts for run in excerpt.readable()]
+    if [run.frames for run in runs] == [each.frames for each in excerpts] and _same_shape(runs):
+        return [plan_clip(runs, style)]
+    return [plan_clip([run], style) for run in runs]
+
+
+def with_leads(excerpts: Sequence[Excerpt], style: Style) -> list[Excerpt]:
+    last = len(excerpts) - 1
+    return [
+        excerpt.widened(style.lead_in * (place == 0), style.lead_out * (place == last))
+        for place, excerpt in enumerate(excerpts)
+    ]
+
+
+def _as_copied(excerpts: Sequence[Excerpt], style: Style) -> Excerpt:
+    if len(excerpts) > 1:
+        raise AffrayError("Packets can be copied from one file only. Export a clip of each.")
+    [asked] = excerpts
+    copied = replace(asked, frames=copying.copyable(asked.exhibit.index, asked.frames))
+    if copied.masks:
+        raise AffrayError(
+            "This stretch has redaction boxes, which a copy of the recorder's packets would leave "
+            "bare. Export a re-encoded clip, or ask for an unredacted one."
+        )
+    if style.caption:
+        raise AffrayError("A copy of the recorder's packets cannot have a caption.")
+    return copied
+
+
+def _check(excerpt: Excerpt) -> None:
+    name = excerpt.exhibit.index.path.name
+    for gap in excerpt.gaps(State.UNREADABLE):
+        raise AffrayError(
+            f"{name} is damaged from {describe(gap.span)}, so a clip of {describe(excerpt.span)} "
+            "would lack frames. Export what lies on either side."
+        )
+    excerpt.check_redaction()
+
+
+def _same_shape(excerpts: Sequence[Excerpt]) -> bool:
+    shapes = [width / height for width, height in (it.exhibit.index.size for it in excerpts)]
+    return max(shapes) <= 1.02 * min(shapes)
+
+
+def _pause(one: Excerpt, following: Excerpt) -> float:
+    """The time that the recorder's clock shows to be missing between two files."""
+    if not (one.exhibit.clock and following.exhibit.clock):
+        return 0.0
+    pause = following.exhibit.clock.instant(following.span.start)
+    pause -= one.exhibit.clock.instant(one.span.end)
+    return pause if pause > CLOCK_STEP else 0.0

@@ -1,0 +1,151 @@
+"""Everything that a report says, as rows. The PDF, the CSV files and the JSON all come from them.
+
+Times are seconds from a recording's first frame, and a range is `[start, end)`. Clocks are
+corrected local time. `source` is a source's label, such as `S1`.
+"""
+
+import json
+from dataclasses import asdict, astuple, dataclass, field, fields
+from pathlib import Path
+from typing import get_args
+
+from affray.export.spreadsheet import write_csv
+
+SCHEMA = 1
+JSON_FILE = "report.json"
+
+
+@dataclass(frozen=True)
+class CaseRow:
+    title: str
+    reference: str
+    reviewer: str
+    notes: str
+    written: str
+    redacted: bool
+    threshold: float
+    thorough: bool
+    model: str | None
+    model_sha256: str | None
+    model_threshold: float | None
+    expected_misses: float | None  # the share of fights, at the model's own threshold
+    software: str
+    log_entries: int
+    log_hash: str  # of the last entry
+    log_broken_at: int | None
+
+
+@dataclass(frozen=True)
+class Where:
+    camera: str
+    source: str
+    file: str
+    start: float
+    end: float
+    clock_start: str | None
+    clock_end: str | None
+
+
+@dataclass(frozen=True)
+class _Labelled:
+    label: str  # such as `Incident 3`; shared by its rows, if it runs on into a second file
+
+
+@dataclass(frozen=True)
+class FindingRow(Where, _Labelled):
+    """What a person decided."""
+
+    kind: str
+    first_frame: int
+    last_frame: int
+    note: str
+    author: str
+    decided: str
+    flag_score: float | None  # None if the person marked it out unprompted
+    same_event_as: str
+    source_sha256: str | None
+
+
+@dataclass(frozen=True)
+class FlagRow(Where):
+    """What the model suggested and nobody has judged."""
+
+    score: float
+
+
+@dataclass(frozen=True)
+class CoverageRow(Where):
+    state: str
+
+
+@dataclass(frozen=True)
+class ExportRow(Where, _Labelled):
+    """A clip or a still. One that draws on two files has a row for each."""
+
+    first_frame: int
+    last_frame: int
+    name: str | None  # None for a picture that is only in the PDF
+    sha256: str | None
+    form: str
+
+
+@dataclass(frozen=True)
+class SourceRow:
+    source: str
+    camera: str
+    file: str
+    path: str
+    bytes: int
+    sha256: str | None
+    check: str  # how the file was compared with its intake hash for this export
+    status: str
+    problem: str | None
+    warnings: str
+    format: str | None
+    timing: str | None
+    overrides: str
+    duration: float
+    recorder_clock: str | None  # at the first frame
+    corrected_clock: str | None
+    clock_origin: str | None
+    clock_error: float  # the seconds by which the recorder was ahead
+    analysed: float  # seconds, like the next three
+    idle: float
+    unjudged: float
+    watched: float
+
+
+@dataclass(frozen=True)
+class CameraRow:
+    camera: str
+    clock_error: float
+    clock_reference: str
+    time_zone: str | None
+    zones: str  # JSON: each zone's `corners`, as shares of the picture, and `include`
+
+
+@dataclass(frozen=True)
+class Dossier:
+    case: CaseRow
+    incidents: list[FindingRow]
+    bookmarks: list[FindingRow]
+    other_verdicts: list[FindingRow]
+    unreviewed_flags: list[FlagRow]
+    sources: list[SourceRow]
+    cameras: list[CameraRow]
+    coverage: list[CoverageRow]
+    watched: list[Where]
+    clips: list[ExportRow] = field(default_factory=list)
+    stills: list[ExportRow] = field(default_factory=list)
+
+
+def write_tables(dossier: Dossier, folder: Path) -> None:
+    """One JSON file with every table, and a CSV file for each."""
+    text = json.dumps({"schema": SCHEMA, **asdict(dossier)}, ensure_ascii=False, indent=1)
+    (folder / JSON_FILE).write_text(text, encoding="utf-8", errors="replace")
+    for table in fields(dossier):
+        rows = getattr(dossier, table.name)
+        kind = get_args(table.type)[0] if isinstance(rows, list) else CaseRow
+        columns = [column.name for column in fields(kind)]
+        rows = rows if isinstance(rows, list) else [rows]
+        write_csv(folder / f"{table.name}.csv", columns, map(astuple, rows))

@@ -1,0 +1,90 @@
+"""Sealing a package with a list of hashes that `sha256sum -c` reads, and checking the seal."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from affray.case.audit import Entry
+from affray.core.errors import AffrayError
+from affray.core.files import sha256
+from affray.core.places import RESOURCES
+from affray.core.progress import Progress, part, silent
+
+LIST = "SHA256SUMS"
+LOG = "audit.jsonl"
+_LINE = re.compile(r"([0-9a-f]{64}) [ *](.+)")
+
+
+class Differences(NamedTuple):
+    listed: int
+    seal: str  # the hash of the list itself
+    changed: list[str]
+    missing: list[str]
+    added: list[str]
+
+
+def seal(folder: Path, log: Sequence[Entry], progress: Progress = silent) -> str:
+    """Add the log, a guide for the recipient, and every file's hash. Returns the list's own."""
+    _write_lines(folder / LOG, (entry.text for entry in log))
+    shutil.copyfile(RESOURCES / "report-readme.txt", folder / "README.txt")
+    hashes = _hashes(_files(folder), progress)
+    _write_lines(folder / LIST, (f"{digest}  {name}" for name, digest in hashes.items()))
+    for path in [*_files(folder).values(), folder / LIST]:
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+    return sha256(folder / LIST)
+
+
+def verify(folder: Path, progress: Progress = silent) -> Differences:
+    """Only files found in the folder are read, wherever the list may point."""
+    listed, files = _read_list(folder), _files(folder)
+    plain = {
+        name: path
+        for name, path in files.items()
+        if name in listed and path.is_file() and not path.is_symlink()
+    }
+    hashes = _hashes(plain, progress)
+    return Differences(
+        listed=len(listed),
+        seal=sha256(folder / LIST),
+        changed=[name for name in files if name in listed and hashes.get(name) != listed[name]],
+        missing=[name for name in listed if name not in files],
+        added=[name for name in files if name not in listed],
+    )
+
+
+def _write_lines(path: Path, lines: Iterable[str]) -> None:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
+
+
+def _read_list(folder: Path) -> dict[str, str]:
+    path = folder / LIST
+    if not path.is_file():
+        raise AffrayError(f"{folder} is not a package, or its {LIST} is missing.")
+    listed: dict[str, str] = {}
+    for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
+        match = _LINE.fullmatch(line)
+        if not match or match[2] in listed:
+            raise AffrayError(f"{path} was changed: line {number} is not a new file and its hash.")
+        listed[match[2]] = match[1]
+    if not listed:
+        raise AffrayError(f"{path} was changed: it lists no files.")
+    return listed
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    return {
+        path.relative_to(folder).as_posix(): path
+        for path in sorted(folder.rglob("*"))
+        if path != folder / LIST and (path.is_symlink() or not path.is_dir())
+    }
+
+
+def _hashes(files: dict[str, Path], progress: Progress) -> dict[str, str]:
+    return {
+        name: sha256(path, part(progress, done / len(files), (done + 1) / len(files)))
+        for done, (name, path) in enumerate(files.items())
+    }

@@ -1,0 +1,54 @@
+"""Single frames: full-size PNG stills, and the smaller pictures of a report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from affray.export.exhibit import Excerpt, Exhibit
+from affray.footage.picture import Picture
+
+STILLS = 3  # for each incident or bookmark
+REPORT_SIDE = 720  # pixels
+
+
+def png(exhibit: Exhibit, picture: Picture, *, caption: bool = False) -> bytes:
+    band = exhibit.caption(picture.full_size[0]) if caption else None
+    return _encode(".png", exhibit.draw(picture, picture.full_size, band))
+
+
+def jpeg(exhibit: Exhibit, picture: Picture) -> bytes:
+    width, height = picture.shape.size
+    scale = min(1.0, REPORT_SIDE / max(width, height))
+    pixels = exhibit.draw(picture, (round(width * scale), round(height * scale)))
+    return _encode(".jpg", pixels, cv2.IMWRITE_JPEG_QUALITY, 85)
+
+
+def telling_frames(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """A frame from the beginning, the middle and the end."""
+    runs = [run for excerpt in excerpts for run in excerpt.readable()]
+    total = sum(len(run.frames) for run in runs)
+    return [
+        replace(run, frames=range(number, number + 1))
+        for run in runs
+        for stretch in _split(run.frames, max(1, round(STILLS * len(run.frames) / total)))
+        for number in [_pick(stretch, run.exhibit.index.keyframes)]
+    ]
+
+
+def _split(frames: range, count: int) -> list[range]:
+    ends = [len(frames) * place // count for place in range(count + 1)]
+    return [frames[start:stop] for start, stop in pairwise(ends) if start < stop]
+
+
+def _pick(frames: range, keyframes: np.ndarray) -> int:
+    """A keyframe near the middle if there is one: it is the sharpest, and the quickest to reach."""
+    middle = frames[len(frames) // 2]
+    keys = keyframes[slice(*np.searchsorted(keyframes, [frames.start, frames.stop]))]
+    return int(keys[np.abs(keys - middle).argmin()]) if len(keys) else middle
+
+
+def _encode(suffix: str, pixels: np.ndarray, *settings: int) -> bytes:
+    return cv2.imencode(suffix, cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), settings)[1].tobytes()

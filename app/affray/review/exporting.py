@@ -1,0 +1,143 @@
+"""Exporting clips and stills, from a case or from a bare file, and keeping redactions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from affray.case import intake
+from affray.case.cameras import guess_camera
+from affray.case.clock import Clock
+from affray.case.records import Presence
+from affray.core.errors import AffrayError
+from affray.core.files import sha256
+from affray.core.progress import Progress, part, silent
+from affray.export import stills
+from affray.export.clips import Clip
+from affray.export.destination import Destination
+from affray.export.exhibit import Excerpt, Exhibit
+from affray.export.redaction import Mask
+from affray.footage.index import read_index
+from affray.footage.reader import Reader
+from affray.review.session import Review
+
+
+def file_exhibit(path: Path, progress: Progress = silent) -> Exhibit:
+    """A file that is in no case. Its clock is the recorder's, uncorrected."""
+    index = read_index(path, progress=progress)
+    clock = Clock(index.clock.pieces, index.clock.origin, 0.0, None) if index.clock else None
+    return Exhibit(index, guess_camera(index.path).name, clock)
+
+
+def case_exhibit(
+    review: Review, recording: str, progress: Progress = silent, *, redacted: bool = True
+) -> Exhibit:
+    index = review.index(recording, progress)
+    board = review.refresh()
+    source = board.sources[recording]
+    boxes = review.redactions(recording) if redacted else []
+    return Exhibit(
+        index=index.with_gaps(source.coverage),
+        camera=source.camera.name,
+        clock=source.clock,
+        reference=board.details.reference or board.details.title,
+        masks=tuple(Mask.from_json(box, index.shape) for box in boxes),
+        recording=recording,
+    )
+
+
+def recording_at(review: Review, path: Path) -> str:
+    """The id of the recording at a path. A changed file that was added again has two."""
+    recordings = review.case.records.recordings.values()
+    found = [it for it in recordings if it.path.resolve() == path.resolve()]
+    if not found:
+        raise AffrayError(f"{path} is not in the case. Scan it into the case first.")
+    return min(found, key=lambda it: it.presence is not Presence.PRESENT).id
+
+
+def save_masks(review: Review, exhibit: Exhibit, masks: Iterable[Mask]) -> None:
+    review.set_redactions(exhibit.recording, [mask.to_json(exhibit.index.shape) for mask in masks])
+
+
+def export_clip(
+    review: Review | None, clip: Clip, to: Destination, progress: Progress = silent
+) -> str:
+    """Returns the clip's SHA-256. With a review, the sources are checked and the export logged."""
+    _prepare(review, clip.excerpts, to, clip.suffixes, part(progress, 0, 0.2))
+    with to.file() as scratch:
+        clip.write(scratch, to.path.suffix, part(progress, 0.2, 1))
+        digest = sha256(scratch)
+        if review:
+            log_export(review, "clip", to.path, digest, **clip_details(clip))
+    return digest
+
+
+def export_still(
+    review: Review | None,
+    exhibit: Exhibit,
+    time: float,
+    to: Destination,
+    progress: Progress = silent,
+    *,
+    caption: bool = False,
+) -> str:
+    """The frame on show at a time. Returns the still's SHA-256."""
+    number = exhibit.index.frame_on_show(time)
+    shot = Excerpt(exhibit, range(number, number + 1))
+    _prepare(review, [shot], to, [".png"], progress)
+    with Reader(exhibit.index) as reader, to.file() as scratch:
+        scratch.write_bytes(stills.png(exhibit, reader.picture(number), caption=caption))
+        digest = sha256(scratch)
+        if review:
+            details = {"frames": _frames([shot]), "caption": caption, "redacted": bool(shot.masks)}
+            log_export(review, "still", to.path, digest, **details)
+    return digest
+
+
+def check_sources(review: Review, recordings: Sequence[str], progress: Progress) -> None:
+    """Read every byte of each, and refuse one that no longer has its intake hash."""
+    intake.check_all(review.case)
+    for done, key in enumerate(recordings):
+        step = part(progress, done / len(recordings), (done + 1) / len(recordings))
+        recording = review.case.recording(key)
+        if recording.presence is not Presence.MISSING:
+            unhashed = replace(recording, sha256=None)  # or an unchanged date would be trusted
+            recording = intake.verify(review.case, unhashed, step)
+        if recording.presence is not Presence.PRESENT:
+            raise AffrayError(
+                f"Nothing was exported. {recording.path}: {recording.presence.advice}"
+            )
+
+
+def source_paths(review: Review) -> list[Path]:
+    return [recording.path for recording in review.case.refresh().recordings.values()]
+
+
+def clip_details(clip: Clip) -> dict[str, Any]:
+    """What the log keeps of a clip: enough to make it again, and to name it in a report."""
+    return {"frames": _frames(clip.excerpts), **asdict(clip.style), "redacted": clip.redacted}
+
+
+def log_export(review: Review, what: str, path: Path, digest: str, **details: Any) -> None:
+    """Call this before the export takes its name, so that none exists without its entry."""
+    review.case.log(f"export {what}", path=path.absolute(), sha256=digest, **details)
+
+
+def _prepare(
+    review: Review | None,
+    excerpts: Sequence[Excerpt],
+    to: Destination,
+    suffixes: Sequence[str],
+    progress: Progress,
+) -> None:
+    exhibits = [excerpt.exhibit for excerpt in excerpts]
+    to.check(suffixes, source_paths(review) if review else [it.index.path for it in exhibits])
+    if review:
+        check_sources(review, [exhibit.recording for exhibit in exhibits], progress)
+
+
+def _frames(excerpts: Sequence[Excerpt]) -> list[dict[str, Any]]:
+    return [
+        {"recording": it.exhibit.recording, "first": it.frames.start, "stop": it.frames.stop}
+        for it in excerpts
+    ]

@@ -1,0 +1,1 @@
+"""Dialogs that export evidence, and the redaction editor."""
