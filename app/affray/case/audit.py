@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from affray.learn.documents import to_json
+from affray.core.documents import to_json
 
 START = "0" * 64
 SCHEMA = [
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
 
 
 def now() -> datetime:
-    return datetime.now().astimezone().replace(microsecond=0)
+    return datetime.now().astimezone()
 
 
 def account() -> str:

@@ -36,7 +36,7 @@ class Case(Store):
         with self.change() as change:
             latest = change.before.recordings.get(recording.id)
             if latest and latest.reading == recording.reading:
-                change.update(recording, facts=Facts.of(index), failure=None)
+                change.update(recording, facts=Facts.of(index))
 
     def part(self, key: str, span: Span) -> Part:
         """The frames that are on show during a span. Once read, the file need not be at hand."""

@@ -119,7 +119,7 @@ def needs_hash(recording: Recording) -> bool:
 
 
 def verify(store: Store, recording: Recording, progress: Progress = silent) -> Recording:
-    """Hash the file if need be. The first hash is its intake hash, and later ones must match."""
+    """Hash the file if need be."""
     if not needs_hash(recording):
         return recording
     file = File.at(recording.path)
@@ -128,6 +128,11 @@ def verify(store: Store, recording: Recording, progress: Progress = silent) -> R
     except OSError as error:
         raise unreachable(file.path, error) from error
     file.identity.confirm(file.path)
+    return hashed(store, recording, file, digest)
+
+
+def hashed(store: Store, recording: Recording, file: File, digest: str) -> Recording:
+    """A file's first hash is its intake hash, and later ones must match it."""
     with store.change() as change:
         latest = change.update(recording)
         facts = {"recording": latest.id, "path": file.path, "sha256": digest}

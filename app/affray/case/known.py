@@ -11,8 +11,8 @@ from typing import NamedTuple
 from affray.case.database import Database
 from affray.case.intake import File
 from affray.case.store import Store, is_case
+from affray.core.documents import from_json, to_json
 from affray.core.places import home
-from affray.learn.documents import from_json, to_json
 
 _SCHEMA = [
     "CREATE TABLE cases (folder BLOB PRIMARY KEY, opened REAL, summary TEXT)",

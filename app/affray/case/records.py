@@ -83,7 +83,6 @@ class ModelUsed:
     extractor: str
     threshold: float
     recall: float
-    reach: float  # the distance within which two vectors resemble each other
 
 
 @dataclass(frozen=True)
@@ -156,7 +155,7 @@ class Recording:
     altered: bool = False  # the file with that identity does not have the intake hash
     overrides: Overrides = NO_OVERRIDES
     facts: Facts | None = None
-    failure: str | None = None  # why the file cannot be read at all
+    failure: str | None = None  # why the last scan of it stopped short
     burnt_in: BurntIn | None = None
 
     @property

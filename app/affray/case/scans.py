@@ -8,37 +8,30 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from affray.case.database import Database
 from affray.case.records import Details, Recording
 from affray.core.coverage import Stretch
+from affray.core.documents import pack, unpack
 from affray.core.flags import Scores
 from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.footage.index import Index
-from affray.learn.documents import pack, unpack
 
 FILE = "scans.sqlite"
 EVERYTHING = Span(-np.inf, np.inf)
 _REGION = np.dtype([("spans", "<f8", 2), ("boxes", "<i4", 4), ("values", "<f8")])
 _SCHEMA = [
     "CREATE TABLE indexes (reading TEXT PRIMARY KEY, body BLOB)",
-    "CREATE TABLE chunks (scan TEXT, number INTEGER, start REAL, end REAL, outcome BLOB,"
+    "CREATE TABLE chunks (scan TEXT, number INTEGER, start REAL, end REAL, coverage BLOB,"
     " samples BLOB, UNIQUE (scan, number))",
     "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT, scan TEXT,"
-    " number INTEGER, outcome BLOB, regions BLOB, UNIQUE (model, scan, number))",
+    " number INTEGER, coverage BLOB, regions BLOB, UNIQUE (model, scan, number))",
 ]
-
-
-class Outcome(NamedTuple):
-    """How reading one chunk went."""
-
-    coverage: list[Stretch]
-    problem: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +41,9 @@ class Result:
     chunks: frozenset[int]
     regions: Scores
     coverage: tuple[Stretch, ...]
-    problem: str | None
 
 
-NOTHING = Result(frozenset(), Scores.join([]), (), None)
+NOTHING = Result(frozenset(), Scores.join([]), ())
 
 
 def scan_key(recording: Recording, details: Details) -> str:
@@ -79,9 +71,9 @@ class Scans:
             return replace(index, path=recording.path, identity=recording.identity)
         return None
 
-    def save_chunk(self, scan: str, number: int, outcome: Outcome, samples: Samples) -> None:
+    def save_chunk(self, scan: str, number: int, coverage: list[Stretch], samples: Samples) -> None:
         start, end = (samples.spans.min(), samples.spans.max()) if len(samples) else (None, None)
-        row = scan, number, start, end, pack(outcome), pack(samples)
+        row = scan, number, start, end, pack(coverage), pack(samples)
         with self._database.transaction() as sql:
             sql.execute("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?)", row)
 
@@ -104,14 +96,14 @@ class Scans:
     def save_scores(self, model: str, scan: str, scores: Mapping[int, Scores]) -> None:
         with self._database.transaction() as sql:
             sql.executemany(
-                "INSERT OR IGNORE INTO scores SELECT NULL, ?, scan, number, outcome, ?"
+                "INSERT OR IGNORE INTO scores SELECT NULL, ?, scan, number, coverage, ?"
                 " FROM chunks WHERE scan = ? AND number = ?",
                 [(model, _to_bytes(rows), scan, number) for number, rows in scores.items()],
             )
 
     def results(self, model: str) -> Mapping[str, Result]:
         """By scan key. Only what is new is read, and an unchanged result is the same object."""
-        query = "SELECT id, scan, number, outcome, regions FROM scores WHERE id > ? AND +model = ?"
+        query = "SELECT id, scan, number, coverage, regions FROM scores WHERE id > ? AND +model = ?"
         with self._lock:
             if model != self._loaded[0]:
                 self._loaded, self._results = (model, 0), {}
@@ -130,12 +122,11 @@ class Scans:
     def _grown(self, scan: str, chunks: list[list]) -> Result:
         result = self._results.get(scan, NOTHING)
         numbers, packed, regions = zip(*chunks, strict=True)
-        outcomes = [unpack(outcome, Outcome, self._database.path) for outcome in packed]
+        found = (unpack(coverage, list[Stretch], self._database.path) for coverage in packed)
         return Result(
             result.chunks.union(numbers),
             Scores.join([result.regions, _from_bytes(b"".join(regions))]),
-            (*result.coverage, *(stretch for outcome in outcomes for stretch in outcome.coverage)),
-            result.problem or next(filter(None, (outcome.problem for outcome in outcomes)), None),
+            (*result.coverage, *chain.from_iterable(found)),
         )
 
 

@@ -11,8 +11,8 @@ from typing import Any, TypeVar, get_args
 from affray.case import audit
 from affray.case.database import Database
 from affray.case.records import Camera, Details, Mark, Record, Recording, new_id
+from affray.core.documents import from_json, to_json
 from affray.core.errors import AffrayError
-from affray.learn.documents import from_json, to_json
 
 FILE = "case.sqlite"
 _KINDS = {kind.__name__: kind for kind in get_args(Record)}

@@ -13,6 +13,7 @@ from affray.core.files import sha256, writing
 from affray.core.flags import Scores
 from affray.core.samples import Samples
 from affray.model.classifiers import Classifier, margins
+from affray.model.correction import Correction
 from affray.model.extractor import Extractor
 
 FORMAT = 1
@@ -49,10 +50,13 @@ class Model:
     vectors: np.ndarray  # (n, d): what the classifier was fitted to
     violent: np.ndarray  # (n,)
     reference: tuple[Reference, ...]
+    correction: Correction | None = None  # what it has learned from reviewers
     sha256: str = ""  # of the file that it was loaded from
 
     def score(self, samples: Samples) -> Scores:
         values = self.calibration.scores(margins(self.classifier, samples.vectors))
+        if self.correction:
+            values = self.correction.apply(values, samples)
         return Scores(samples.spans, samples.boxes, values)
 
 
@@ -83,6 +87,7 @@ def load_model(path: Path) -> Model:
 
 def _read(path: Path) -> Model:
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        assert arrays.zip is not None
         if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST:
             raise AffrayError(f"{path} unpacks to more than the 1 GB that a model may hold.")
         if int(arrays["format"]) != FORMAT:
@@ -104,3 +109,5 @@ def _try_out(model: Model) -> None:
     vectors = model.extractor.vectors([region])
     if not np.isfinite(margins(model.classifier, vectors)).all() or not 0 <= model.threshold <= 1:
         raise ValueError("it gives no usable scores")
+    if model.correction:
+        model.correction.check(vectors.shape[1])

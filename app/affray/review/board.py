@@ -127,8 +127,9 @@ def _sources(inputs: Inputs, last: Mapping[str, Source]) -> dict[str, Source]:
     for key, recording in records.recordings.items():
         result = inputs.results.get(scan_key(recording, records.details), NOTHING)
         camera, viewing = records.cameras[recording.camera], records.of(Watched).get(key)
-        source = Source(recording, camera, result, viewing)
-        sources[key] = last[key] if last.get(key) == source else source
+        parts, old = (recording, camera, result, viewing), last.get(key)
+        same = old and parts == (old.recording, old.camera, old.result, old.viewing)
+        sources[key] = last[key] if same else Source(*parts)
     return sources
 
 

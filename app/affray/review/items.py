@@ -134,6 +134,12 @@ def centred_in(windows: np.ndarray, spans: Iterable[Span]) -> np.ndarray:
     return inside
 
 
+def windows_in(windows: np.ndarray, span: Span) -> np.ndarray:
+    """Which windows stand for a stretch. For one too short to hold a middle, any that it meets."""
+    inside = centred_in(windows, [span])
+    return inside if inside.any() else (windows[:, 0] < span.end) & (windows[:, 1] > span.start)
+
+
 def _close(one: Place, other: Place) -> bool:
     return one.recording == other.recording and abs(one.span.start - other.span.start) < MOMENT_GAP
 

@@ -4,15 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from affray.case.clock import Clock
 from affray.case.records import Camera, Presence, Recording, Watched
 from affray.case.scans import Result
 from affray.core.coverage import State, Stretch, cover
 from affray.core.flags import Scores, curve, in_zones
-from affray.core.span import Span
+from affray.core.samples import Samples
+from affray.core.span import Span, subtract
+from affray.core.timecode import format_time
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     recording: Recording
     camera: Camera
@@ -47,6 +51,12 @@ class Source:
             return in_zones(self.result.regions, self.camera.zones, self.recording.facts.size)
         return self.result.regions
 
+    def in_zones(self, samples: Samples) -> Samples:
+        if not (self.camera.zones and self.recording.facts):
+            return samples
+        numbered = Scores(samples.spans, samples.boxes, np.arange(len(samples)))
+        return samples[in_zones(numbered, self.camera.zones, self.recording.facts.size).values]
+
     @cached_property
     def curve(self) -> Scores:
         return curve(self.regions)
@@ -55,6 +65,13 @@ class Source:
     def coverage(self) -> list[Stretch]:
         gaps = self.recording.facts.gaps if self.recording.facts else ()
         return cover(self.duration, [*gaps, *self.result.coverage])
+
+    def spans(self, state: State) -> list[Span]:
+        return [stretch.span for stretch in self.coverage if stretch.state is state]
+
+    @cached_property
+    def unanalysed(self) -> list[Span]:
+        return self.spans(State.NOT_ANALYSED)
 
     @property
     def status(self) -> str:
@@ -71,11 +88,13 @@ class Source:
             return recording.presence.advice
         if recording.facts is None:
             return recording.failure
-        unscanned = any(stretch.state is State.NOT_ANALYSED for stretch in self.coverage)
-        problems = [
-            recording.facts.problem or self.result.problem,
-            "Some of it has not been analysed." if unscanned else None,
-        ]
+        known = [gap.span for gap in recording.facts.gaps]
+        lost = subtract(self.spans(State.UNREADABLE), known)
+        problems = [recording.facts.problem]
+        if lost:
+            problems.append(f"Decoding met damage, first at {format_time(lost[0].start)}.")
+        if self.unanalysed:
+            problems.append(recording.failure or "Some of it has not been analysed.")
         return " ".join(filter(None, problems)) or None
 
     @property

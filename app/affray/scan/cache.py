@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from affray.core.documents import pack, unpack
 from affray.core.errors import AffrayError
 from affray.core.places import home
-from affray.learn.documents import pack, unpack
 
 DEFAULT_MEGABYTES = 2000
 _MAKERS = ("footage", "motion", "scan")

@@ -1,0 +1,173 @@
+"""Fitting a correction to marked examples, and checking it on the reference fights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from affray.core.flags import Scores, curve
+from affray.core.progress import Progress, silent
+from affray.core.samples import Samples
+from affray.model.correction import (
+    SAME_VIEW,
+    Correction,
+    Lesson,
+    fit_weights,
+    likeness,
+    shifted,
+    spread_of,
+    view_likeness,
+)
+from affray.model.file import Model
+
+SHIFT = 7.0  # enough to take the marked example itself across any usual threshold
+ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6)  # the first that keeps the reference fights is used
+INCIDENT_ONSET = 0.5
+TOLERANCE = 0.01  # the recall that may be lost on fights moved into a taught view
+CONTRAST = 150
+MOST_FROM_A_CLIP = 60
+MOST_IN_A_LESSON = 800
+_NO_VIEWS = Samples.empty().views
+
+
+class Example(NamedTuple):
+    """One marked stretch."""
+
+    name: str  # of its camera
+    violent: bool
+    samples: Samples
+
+
+class Fitted(NamedTuple):
+    correction: Correction | None
+    views: int  # those in which false alarms were learned
+    recall_in_view: float | None  # the lowest, were the reference fights filmed in one of them
+    refusals: list[str]  # why some views' false alarms were not learned
+
+
+class References:
+    """The fights that a model was not fitted to, side by side."""
+
+    def __init__(self, model: Model) -> None:
+        self.threshold = model.threshold
+        self.samples = Samples.join(fight.samples for fight in model.reference)
+        self.values = np.concatenate([[], *(fight.values for fight in model.reference)])
+        self.count = len(model.reference)
+        self._fight = np.repeat(range(self.count), [len(it.values) for it in model.reference])
+        # Laid end to end in time, all the fights make one curve.
+        self._apart = self.samples.spans.max(initial=0.0) + 10
+        self._spans = self.samples.spans + self._apart * self._fight[:, None]
+
+    def recall(self, values: np.ndarray) -> float:
+        windows = curve(Scores(self._spans, self.samples.boxes, values))
+        starts = windows.spans[windows.values >= self.threshold, 0]
+        return len(np.unique((starts + 1) // self._apart)) / self.count
+
+    def recall_with(self, correction: Correction | None) -> float:
+        values = correction.apply(self.values, self.samples) if correction else self.values
+        return self.recall(values)
+
+
+def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) -> Fitted:
+    """`model` has no correction yet. Each view gets the widest lesson that keeps the fights."""
+    references = References(model)
+    alarms = [
+        it._replace(samples=_alarming(model, it.samples)) for it in examples if not it.violent
+    ]
+    incidents = [_leading(model, it.samples) for it in examples if it.violent]
+    teacher = _Teacher(model, references, incidents, [it.samples for it in alarms])
+    lessons, recalls, refusals = [], [], []
+    groups = _by_view(alarms)
+    for done, group in enumerate(groups):
+        progress(done / len(groups), f"Learning from {group[0].name}")
+        if taught := teacher.against(Samples.join(it.samples for it in group)):
+            lessons.append(taught[0])
+            recalls.append(taught[1])
+        else:
+            names = ", ".join(dict.fromkeys(it.name for it in group))
+            refusals.append(
+                f"The false alarms from {names} look so like reference fights that learning them "
+                "would lower recall. Check their labels in the library."
+            )
+    if incidents:
+        lessons.append(teacher.towards(Samples.join(incidents)))
+    correction = Correction(teacher.anchors, teacher.spread, tuple(lessons)) if lessons else None
+    return Fitted(correction, len(recalls), min(recalls, default=None), refusals)
+
+
+class _Teacher:
+    def __init__(
+        self, model: Model, references: References, incidents: list[Samples], alarms: list[Samples]
+    ) -> None:
+        held_out = {row.tobytes() for row in references.samples.vectors.astype(model.vectors.dtype)}
+        free = np.array([row.tobytes() not in held_out for row in model.vectors])
+        fights = [model.vectors[free & model.violent], *(it.vectors for it in incidents)]
+        calm = [model.vectors[free & ~model.violent], *(it.vectors for it in alarms)]
+        self.anchors = np.concatenate([*fights, *(calm if incidents else [])])
+        self.spread = spread_of(model.vectors)
+        self._anchors = self.anchors.astype(np.float32)
+        self._fights = sum(map(len, fights))
+        self._references = references
+        self._reference_vectors = references.samples.vectors.astype(np.float32)
+        self._recall = references.recall(references.values)
+
+    def against(self, alarms: Samples) -> tuple[Lesson, float] | None:
+        """A lesson for one view, and the recall on the reference fights if they were all in it."""
+        references = self._references
+        lesson = self._lesson(alarms, range(self._fights), _distinct(alarms.views), -SHIFT)
+        answers = lesson.answers(self._reference_vectors, self._anchors, self.spread)
+        really_there = lesson.acts_in(references.samples.views)
+        for onset in ONSETS:
+            lesson = replace(lesson, onset=onset)
+            moved_in = shifted(references.values, lesson.shifts(answers))
+            as_filmed = np.where(really_there, moved_in, references.values)
+            recall = references.recall(moved_in)
+            if recall >= self._recall - TOLERANCE and references.recall(as_filmed) >= self._recall:
+                return lesson, recall
+        return None
+
+    def towards(self, incidents: Samples) -> Lesson:
+        return self._lesson(incidents, range(self._fights, len(self.anchors)), _NO_VIEWS, SHIFT)
+
+    def _lesson(self, marked: Samples, opposite: range, views: np.ndarray, shift: float) -> Lesson:
+        examples = marked.vectors[-MOST_IN_A_LESSON:]
+        near = likeness(self._anchors[opposite.start : opposite.stop], examples, self.spread)
+        count = CONTRAST + len(examples)
+        contrast = opposite.start + np.argsort(-near.max(axis=1), kind="stable")[:count]
+        weights = fit_weights(examples, self._anchors[contrast], self.spread)
+        return Lesson(examples, contrast, weights, views, shift, INCIDENT_ONSET)
+
+
+def _alarming(model: Model, samples: Samples) -> Samples:
+    """The regions that raised the alarm or came close to it, and at least the highest."""
+    values = model.score(samples).values
+    near = shifted(np.array(model.threshold), np.array(-1.0))
+    rows = np.argsort(-values, kind="stable")[:MOST_FROM_A_CLIP]
+    return samples[np.sort(rows[values[rows] >= min(near, values.max())])]
+
+
+def _leading(model: Model, samples: Samples) -> Samples:
+    """The best region of each of the best windows: a fight is in one place, and has lulls."""
+    rows = np.argsort(-model.score(samples).values, kind="stable")
+    firsts = np.sort(np.unique(samples.spans[rows, 0], return_index=True)[1])
+    return samples[np.sort(rows[firsts[:8]])]
+
+
+def _by_view(examples: Sequence[Example]) -> list[list[Example]]:
+    """Each joins the first group whose first example shows the same scene."""
+    views = np.array([it.samples.views.mean(axis=0) for it in examples])
+    alike = view_likeness(views, views) >= SAME_VIEW
+    groups: dict[int, list[Example]] = {}
+    for number, example in enumerate(examples):
+        first = next((first for first in groups if alike[first, number]), number)
+        groups.setdefault(first, []).append(example)
+    return list(groups.values())
+
+
+def _distinct(views: np.ndarray) -> np.ndarray:
+    kept = views[:1]
+    for view in np.unique(views, axis=0):
+        if view_likeness(view[None], kept).max() < 0.95:
+            kept = np.concatenate([kept, view[None]])
+    return kept
