@@ -1,10 +1,11 @@
-"""Telling the user things. Names and notes in a message stay plain text."""
+"""Telling and asking the user things. Names and notes in a message stay plain text."""
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from affray.core.errors import AffrayError
 
@@ -41,3 +42,22 @@ def _box(parent: QWidget, title: str, text: str, icon: QMessageBox.Icon) -> QMes
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def choose_files(parent: QWidget, title: str, then: Callable[[list[Path]], object]) -> None:
+    """No filter by extension: recorders name their files as they please."""
+    _choose(parent, title, QFileDialog.FileMode.ExistingFiles, then)
+
+
+def choose_folder(parent: QWidget, title: str, then: Callable[[list[Path]], object]) -> None:
+    _choose(parent, title, QFileDialog.FileMode.Directory, then)
+
+
+def _choose(
+    parent: QWidget, title: str, mode: QFileDialog.FileMode, then: Callable[[list[Path]], object]
+) -> None:
+    dialog = QFileDialog(parent, title, fileMode=mode)
+    dialog.setOption(QFileDialog.Option.ReadOnly)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.filesSelected.connect(lambda names: then([Path(name) for name in names]))
+    dialog.open()

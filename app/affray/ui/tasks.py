@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal
-from PySide6.QtWidgets import QHBoxLayout, QMainWindow, QProgressBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QProgressBar, QSizePolicy, QWidget
 
 from affray.core.errors import Cancelled
 from affray.core.progress import Progress
 from affray.ui.messages import complain, explain
-from affray.ui.widgets import ElidedLabel, icon_button
+from affray.ui.widgets import ElidedLabel, icon_button, row, tip
 
 T = TypeVar("T")
 
@@ -26,11 +26,12 @@ class Task(QThread):
     def __init__(self, parent: QObject, work: Callable[[Progress], object]) -> None:
         super().__init__(parent)
         self._work = work
+        self._cancelled = False
         self._reported = 0.0
         self.finished.connect(self.deleteLater)
 
     def cancel(self) -> None:
-        self.requestInterruption()
+        self._cancelled = True
 
     def run(self) -> None:
         try:
@@ -41,7 +42,7 @@ class Task(QThread):
             self.failed.emit(explain(error))
 
     def _report(self, done: float, step: str) -> None:
-        if self.isInterruptionRequested():
+        if self._cancelled:
             raise Cancelled
         if time.monotonic() - self._reported > 0.1:
             self._reported = time.monotonic()
@@ -49,25 +50,48 @@ class Task(QThread):
 
 
 class TaskBar(QWidget):
-    """A task's title, progress and cancel button. It goes when the task ends."""
+    """A task's title, progress and cancel button. It hands on the result, and then goes."""
 
-    def __init__(self, title: str, task: Task) -> None:
+    def __init__(self, title: str, task: Task, then: Callable[[Any], object]) -> None:
         super().__init__()
+        self.title, self.running = title, True
+        self._task, self._then = task, then
         self._bar = QProgressBar(textVisible=False, maximum=0)
         self._bar.setAccessibleName(title)
         self._bar.setFixedWidth(110)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 0, 0, 0)
-        row.addWidget(ElidedLabel(title))
-        row.addWidget(self._bar)
-        row.addWidget(icon_button("close", f"Cancel: {title}", task.cancel))
+        cancel = icon_button("close", f"Cancel: {title}", task.cancel)
+        cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(row(ElidedLabel(title), self._bar, cancel))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         task.progressed.connect(self._show)
-        task.finished.connect(self.deleteLater)
+        task.succeeded.connect(self._succeed)
+        task.failed.connect(self._fail)
+        task.finished.connect(self._go)
+
+    def abandon(self) -> None:
+        """Cancel the task, wait for it, and ignore whatever it has done."""
+        if self.running:
+            self.running = False
+            self._task.cancel()
+            self._task.wait()
 
     def _show(self, done: float, step: str) -> None:
         self._bar.setMaximum(1000)
         self._bar.setValue(round(done * 1000))
-        self._bar.setAccessibleDescription(step)
+        self._bar.setToolTip(tip(step))
+
+    def _succeed(self, result: object) -> None:
+        if self.running:
+            self.running = False
+            self._then(result)
+
+    def _fail(self, message: str) -> None:
+        if self.running:
+            complain(self.window(), message, self.title)
+
+    def _go(self) -> None:
+        self.running = False
+        self.deleteLater()
 
 
 def run_task(
@@ -80,10 +104,7 @@ def run_task(
     """
     window = main_window(parent)
     task = Task(window, work)
-    window.statusBar().addPermanentWidget(TaskBar(title, task))
-    queued = Qt.ConnectionType.QueuedConnection
-    task.succeeded.connect(lambda result: then(result), queued)
-    task.failed.connect(lambda message: complain(window, message, title), queued)
+    window.statusBar().addPermanentWidget(TaskBar(title, task, then))
     task.start()
     return task
 
@@ -95,38 +116,42 @@ def main_window(widget: QObject | None) -> QMainWindow:
     return widget
 
 
-def stop_tasks(owner: QObject) -> None:
-    """Cancel every task under `owner`, and wait for it."""
-    tasks = owner.findChildren(Task)
-    for task in tasks:
-        task.cancel()
-    for task in tasks:
-        task.wait()
-
-
 class Newest(QThread):
-    """Answers requests on one thread, newest first, and forgets all but the last `keep`."""
+    """Answers requests on one thread, newest first, and forgets all but the last `keep`.
+
+    Between requests it calls `meanwhile`, for as long as that says there is more to do.
+    """
 
     answered = Signal(object, object)
     failed = Signal(object, str)
 
-    def __init__(self, parent: QObject, answer: Callable[[Any], object], keep: int = 1) -> None:
+    def __init__(
+        self,
+        parent: QObject,
+        answer: Callable[[Any], object],
+        keep: int = 1,
+        meanwhile: Callable[[], bool] = lambda: False,
+    ) -> None:
         super().__init__(parent)
-        self._answer = answer
-        self._keep = keep
+        self._answer, self._keep, self._meanwhile = answer, keep, meanwhile
         self._waiting: list[object] = []
         self._wake = threading.Condition()
         self.start()
 
-    def ask(self, request: object) -> None:
+    def ask(self, request: object = None) -> None:
         with self._wake:
-            self._waiting = [*self._waiting, request][-self._keep :]
+            others = [waiting for waiting in self._waiting if waiting != request]
+            self._waiting = [*others, request][-self._keep :]
             self._wake.notify()
 
-    def stop(self) -> None:
+    def cancel(self) -> None:
         self.requestInterruption()
-        self.ask(None)
+        self.ask()
+
+    def stop(self) -> None:
+        self.cancel()
         self.wait()
+        self._waiting = []
 
     def run(self) -> None:
         while True:
@@ -137,5 +162,18 @@ class Newest(QThread):
                 return
             try:
                 self.answered.emit(request, self._answer(request))
+                while not self._waiting and self._meanwhile():
+                    pass
+            except Cancelled:
+                pass
             except Exception as error:
                 self.failed.emit(request, explain(error))
+
+
+def stop_threads(owner: QObject) -> None:
+    """Cancel all the work under `owner`, and wait for it to end."""
+    threads: list[Task | Newest] = [*owner.findChildren(Task), *owner.findChildren(Newest)]
+    for thread in threads:
+        thread.cancel()
+    for thread in threads:
+        thread.wait()

@@ -5,7 +5,7 @@ from string import Template
 
 import qtawesome
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QImage, QPalette
 from PySide6.QtWidgets import QApplication
 
 from affray.core.places import RESOURCES
@@ -38,6 +38,12 @@ def icon(name: str, colour: QColor = TEXT) -> QIcon:
 @cache
 def _icon(name: str, colour: str) -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=FAINT)
+
+
+@cache
+def symbol(name: str) -> QImage:
+    """A dark icon that any thread may paint, once the window's thread has asked for it."""
+    return icon(name, SCREEN).pixmap(32, 32).toImage()
 
 
 def font(pixels: int, *, bold: bool = False) -> QFont:

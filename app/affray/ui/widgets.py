@@ -1,17 +1,20 @@
 """Small widgets that every screen uses."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
     QToolButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -52,8 +55,29 @@ class ElidedLabel(QLabel):
             painter.drawText(area, self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
+def tree(name: str, widths: Mapping[str, int], *, nested: bool = False) -> QTreeWidget:
+    """Rows under columns of these names and widths. In a nested one, several may be chosen."""
+    widget = QTreeWidget()
+    widget.setAccessibleName(name)
+    widget.setHeaderLabels(list(widths))
+    widget.setUniformRowHeights(True)
+    widget.setIndentation(14 if nested else 0)
+    for number, width in enumerate(widths.values()):
+        widget.setColumnWidth(number, width)
+    if nested:
+        widget.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+    return widget
+
+
+def rule() -> QFrame:
+    line = QFrame()
+    line.setObjectName("rule")
+    line.setFixedHeight(1)
+    return line
+
+
 def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushButton:
-    """The style sheet knows the role `primary`."""
+    """The style sheet knows the roles `primary` and `quiet`."""
     widget = QPushButton(text, autoDefault=False)
     widget.setProperty("role", role)
     widget.clicked.connect(lambda: pressed())
@@ -104,3 +128,29 @@ def _fill(
         else:
             layout.addWidget(item)
     return layout
+
+
+class ArrowKeeper(QObject):
+    """Lets a focused widget have the arrow keys, which are otherwise the window's shortcuts."""
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widget)
+        widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        arrow = isinstance(event, QKeyEvent) and Qt.Key.Key_Left <= event.key() <= Qt.Key.Key_Down
+        if arrow and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+        return False
+
+
+def choice(name: str, options: Iterable[tuple[str, object]], chosen: object = None) -> QComboBox:
+    """A list of (text, value), for which `currentData` gives the value."""
+    widget = QComboBox()
+    widget.setAccessibleName(name)
+    for number, (text, value) in enumerate(options):
+        widget.addItem(text, value)
+        if value == chosen:
+            widget.setCurrentIndex(number)
+    return widget

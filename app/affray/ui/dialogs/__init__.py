@@ -1,0 +1,1 @@
+"""Dialogs that ask for details of a case, or show them."""

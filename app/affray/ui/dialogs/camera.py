@@ -1,0 +1,122 @@
+"""A camera's name, its clock, and which recordings are its own."""
+
+from datetime import datetime, timedelta
+from functools import cache
+from zoneinfo import available_timezones
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from affray.core.errors import AffrayError
+from affray.core.timecode import format_time, parse_time
+from affray.review.lanes import Moment
+from affray.ui.desk import Desk
+from affray.ui.dialogs.form import Form, parse_clock
+from affray.ui.widgets import choice, label, row
+from affray.ui.wording import counted, date_and_time
+
+
+class CameraDialog(Form):
+    """The error can be typed, or follow from the true time of the frame on show."""
+
+    def __init__(self, parent: QWidget, desk: Desk, moment: Moment) -> None:
+        super().__init__(parent, "Camera's name and clock", width=560)
+        self._settings, self._moment = desk.review.settings, moment
+        self._source = source = desk.board.sources[moment.recording]
+        camera, clock = source.camera, source.clock
+        self.name = self.field("Camera", QLineEdit(camera.name))
+        self.say("The frame on show", "heading")
+        self.fact("File time", f"{format_time(moment.time)} in {source.path.name}")
+        self._was = date_and_time(clock.recorder(moment.time), millis=True) if clock else ""
+        hint = "What the clock in the picture shows: 2026-03-14 23:41:05"
+        self.recorder = self.field("Recorder time", QLineEdit(self._was, placeholderText=hint))
+        origin = f"From the {clock.origin}. " if clock else "This file has no clock. "
+        self.fields.addRow(
+            "", label(f"{origin}Type here what a burnt-in clock shows.", "muted", wrap=True)
+        )
+        self.corrected = self.field("Corrected time", QLineEdit())
+        self.say("All of this camera's recordings", "heading")
+        self.error = QLineEdit(format_time(abs(camera.clock_error)))
+        self.error.setAccessibleName("Clock error")
+        ways = [("ahead (fast)", 1), ("behind (slow)", -1)]
+        self.way = choice("Ahead or behind", ways, -1 if camera.clock_error < 0 else 1)
+        self.fields.addRow(label("The recorder is", "muted"), row(self.error, self.way))
+        self.reference = self.field("Compared with", QLineEdit(camera.clock_reference))
+        self.reference.setPlaceholderText("Such as the speaking clock, and when")
+        self.zone = self.field("Time zone", _pick_or_type(_zones(), camera.time_zone or ""))
+        for edited in (self.recorder.textEdited, self.error.textEdited, self.way.activated):
+            edited.connect(self._show_corrected)
+        self.corrected.textEdited.connect(self._work_out_error)
+        self._show_corrected()
+        first = self.error if clock else self.recorder
+        first.setFocus()
+        first.selectAll()
+
+    def submit(self) -> None:
+        camera, shows, error = self._source.camera, self._recorder_time(), self._error()
+        if shows and self.corrected.isModified():
+            parse_clock(self.corrected.text(), shows)
+        zone = self.zone.currentText().strip()
+        self._settings.set_clock(camera.id, error, zone, self.reference.text())
+        self._settings.rename_camera(camera.id, self.name.text())
+        if self.recorder.text() != self._was:
+            self._settings.set_burnt_in(*self._moment, shows)
+
+    def _recorder_time(self) -> datetime | None:
+        clock, text = self._source.clock, self.recorder.text().strip()
+        return (
+            parse_clock(text, clock.recorder(self._moment.time) if clock else None)
+            if text
+            else None
+        )
+
+    def _error(self) -> float:
+        return float(parse_time(self.error.text().strip() or "0") * self.way.currentData())
+
+    def _show_corrected(self) -> None:
+        try:
+            shows = self._recorder_time()
+            corrected = shows and shows - timedelta(seconds=self._error())
+        except (AffrayError, OverflowError):  # still being typed
+            corrected = None
+        self.corrected.setText(date_and_time(corrected, millis=True) if corrected else "")
+        self.corrected.setEnabled(corrected is not None)
+
+    def _work_out_error(self) -> None:
+        try:
+            shows = self._recorder_time()
+            true = parse_clock(self.corrected.text(), shows)
+        except AffrayError:  # still being typed
+            return
+        error = (shows - true).total_seconds() if shows else 0.0
+        self.error.setText(format_time(abs(error)))
+        self.way.setCurrentIndex(int(error < 0))
+
+
+class MoveDialog(Form):
+    def __init__(self, parent: QWidget, desk: Desk, recordings: list[str]) -> None:
+        super().__init__(parent, "Move to a camera", "Move", width=400)
+        self._settings, self._recordings = desk.review.settings, recordings
+        self.say(f"Choose a camera for {counted(len(recordings), 'recording')}, or name a new one.")
+        names = [lane.camera.name for lane in desk.timeline.lanes.values()]
+        present = desk.board.sources[recordings[0]].camera.name
+        self.camera = self.field("Camera", _pick_or_type(names, present))
+
+    def submit(self) -> None:
+        self._settings.move(self._recordings, self.camera.currentText())
+
+
+@cache
+def _zones() -> list[str]:
+    return ["", *sorted(available_timezones())]
+
+
+def _pick_or_type(options: list[str], text: str) -> QComboBox:
+    box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.addItems(options)
+    box.setCurrentText(text)
+    if completer := box.completer():
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+    return box

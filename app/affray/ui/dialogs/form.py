@@ -1,0 +1,69 @@
+"""A dialog of labelled fields."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from affray.core.errors import AffrayError
+from affray.ui.widgets import STRETCH, column, label
+
+W = TypeVar("W", bound=QWidget)
+
+
+class Form(QDialog):
+    """It stays open, with the reason, while `submit` raises an `AffrayError`."""
+
+    def __init__(self, parent: QWidget, title: str, action: str = "Save", width: int = 480) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(width)
+        self.fields = QFormLayout()
+        self.fields.setHorizontalSpacing(14)
+        self.fields.setVerticalSpacing(8)
+        self.problem = label(role="warning", wrap=True)
+        self.problem.hide()
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(self.fields, self.problem, STRETCH, buttons, margin=18))
+
+    def field(self, name: str, widget: W) -> W:
+        widget.setAccessibleName(name)
+        self.fields.addRow(label(name, "muted"), widget)
+        return widget
+
+    def fact(self, name: str, text: str, role: str = "") -> None:
+        shown = self.field(name, label(text, role, wrap=True))
+        shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+    def say(self, text: str, role: str = "muted") -> None:
+        self.fields.addRow(label(text, role, wrap=True))
+
+    def submit(self) -> None:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        try:
+            self.submit()
+        except AffrayError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+        else:
+            super().accept()
+
+
+def parse_clock(text: str, day: datetime | None = None) -> datetime:
+    """Read a local date and time. A time alone is taken to be on `day`."""
+    match = re.fullmatch(
+        r"(?:(\d{4}-\d\d-\d\d)[ T]+)?(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)", text.strip()
+    )
+    if match and (date := match[1] or (day and day.date())):
+        with suppress(ValueError):
+            return datetime.fromisoformat(f"{date} {match[2]:0>2}{match[3]}")
+    raise AffrayError(f"'{text}' is not a date and time. Give one like 2026-03-14 23:41:05.")

@@ -1,0 +1,77 @@
+"""What is known of one recording, and corrections to what its file states."""
+
+from collections import defaultdict
+
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+
+from affray.core.timecode import format_time
+from affray.footage.index import Overrides
+from affray.review.sources import Source
+from affray.ui.desk import Desk
+from affray.ui.dialogs.form import Form
+from affray.ui.tasks import run_task
+from affray.ui.widgets import choice
+from affray.ui.wording import STATES, date_and_time, length
+
+_AS_STATED = "As the file states"
+_SHAPES = [(16, 9), (4, 3), (5, 4), (3, 2), (1, 1), (21, 9), (3, 4), (9, 16)]
+_TIMING = {
+    "timestamps": "from the file's timestamps",
+    "stated rate": "from the rate that the file states",
+    "assumed": "assumed",
+    "overridden": "set by the reviewer",
+}
+
+
+class RecordingDialog(Form):
+    def __init__(self, parent: QWidget, desk: Desk, source: Source) -> None:
+        super().__init__(parent, "Recording's details", width=640)
+        self._desk, self._source = desk, source
+        self._state_facts(source)
+        overrides = source.recording.overrides
+        self.say("Corrections", "heading")
+        shapes = [(f"{width}:{height}", width / height) for width, height in _SHAPES]
+        turns = [(f"{turn}° clockwise" if turn else "None", turn) for turn in (0, 90, 180, 270)]
+        self.aspect = self.field(
+            "Shape", choice("", [(_AS_STATED, None), *shapes], overrides.aspect)
+        )
+        self.rotation = self.field(
+            "Rotation", choice("", [(_AS_STATED, None), *turns], overrides.rotation)
+        )
+        self.rate = self.field("Frame rate", QDoubleSpinBox(maximum=500, decimals=3))
+        self.rate.setSpecialValueText(_AS_STATED)
+        self.rate.setValue(overrides.rate or 0)
+        self.say("A corrected recording is scanned again. Verdicts stay on their frames.")
+        self.aspect.setFocus()
+
+    def _state_facts(self, source: Source) -> None:
+        recording = source.recording
+        self.fact("File", str(source.path))
+        self.fact("SHA-256", recording.sha256 or "Not hashed yet")
+        if facts := recording.facts:
+            self.fact("Format", "{}; shown at {}×{}".format(facts.format, *facts.size))
+            rate = f"{facts.rate:.4g} frames a second, {_TIMING[facts.timing]}"
+            self.fact("Length", f"{format_time(facts.duration)} at {rate}")
+            seconds: dict[str, float] = defaultdict(float)
+            for stretch in source.coverage:
+                seconds[STATES[stretch.state].lower()] += stretch.span.length
+            self.fact("Coverage", ", ".join(f"{length(n)} {state}" for state, n in seconds.items()))
+        if clock := source.clock:
+            self.fact("Starts", f"{date_and_time(clock.recorder(0))}, from the {clock.origin}")
+        if source.problem:
+            self.fact("Problem", source.problem, "warning")
+        if source.warnings:
+            self.fact("Warnings", "\n".join(source.warnings), "warning")
+
+    def submit(self) -> None:
+        desk, key = self._desk, self._source.id
+        chosen = Overrides(
+            self.aspect.currentData(), self.rotation.currentData(), self.rate.value() or None
+        )
+        if chosen != self._source.recording.overrides:
+            run_task(
+                self,
+                "Reading the recording again",
+                lambda progress: desk.review.settings.set_overrides(key, chosen, progress),
+                lambda _: desk.say("The correction is saved."),
+            )

@@ -1,0 +1,55 @@
+"""Hands what is chosen to the export dialogs, which load only when they are first needed."""
+
+from collections.abc import Sequence
+
+from affray.review.items import Place
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.player.playhead import Playhead
+from affray.ui.selection import Selection
+
+
+def bind_exports(desk: Desk, playhead: Playhead, selection: Selection, actions: Actions) -> None:
+    parent, review = desk.widget, desk.review
+
+    def stretch() -> Sequence[Place]:
+        if not selection.places:
+            desk.say("Choose a flag or an incident first, or mark a stretch with I and O.")
+        return selection.places
+
+    def clip() -> None:
+        from affray.ui.export.clip import ClipDialog
+
+        if places := stretch():
+            ClipDialog(parent, review, places).open()
+
+    def redaction() -> None:
+        from affray.ui.export.editor import redact
+
+        if places := stretch():
+            redact(parent, review, places)
+
+    def still() -> None:
+        from affray.ui.export.still import StillDialog
+
+        StillDialog(parent, review, *playhead.moment).open()
+
+    def report() -> None:
+        from affray.ui.export.report import ReportDialog
+
+        ReportDialog(parent, review).open()
+
+    def package() -> None:
+        from affray.ui.export.report import PackageDialog
+
+        PackageDialog(parent, review).open()
+
+    exports = {
+        actions.export_clip: clip,
+        actions.redact: redaction,
+        actions.export_still: still,
+        actions.export_report: report,
+        actions.export_package: package,
+    }
+    actions.bind(dict.fromkeys(exports, playhead.pause))
+    actions.bind(exports)

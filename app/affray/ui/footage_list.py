@@ -1,0 +1,166 @@
+"""The case's recordings, camera by camera, with what became of each file."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidgetItem, QWidget
+
+from affray.case.records import Presence
+from affray.core.timecode import format_time
+from affray.review.lanes import Moment
+from affray.review.sources import Source
+from affray.ui import theme, wording
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.dialogs.camera import CameraDialog, MoveDialog
+from affray.ui.dialogs.recording import RecordingDialog
+from affray.ui.messages import confirm
+from affray.ui.player.playhead import Playhead
+from affray.ui.widgets import ArrowKeeper, button, column, row, tip, tree
+
+_ID = Qt.ItemDataRole.UserRole
+
+
+class FootageList(QWidget):
+    def __init__(self, desk: Desk, playhead: Playhead, actions: Actions) -> None:
+        super().__init__()
+        self._desk, self._playhead, self._actions = desk, playhead, actions
+        self._outline: object = None
+        self._rows: dict[str, QTreeWidgetItem] = {}
+        self._shown: dict[str, Source] = {}
+        self.tree = tree("Recordings", {"File": 200, "State": 88}, nested=True)
+        self.tree.setHeaderHidden(True)
+        self.tree.header().setStretchLastSection(False)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tree.customContextMenuRequested.connect(self._offer_menu)
+        self.tree.itemClicked.connect(self._go_to)
+        self.tree.itemActivated.connect(self._go_to)
+        ArrowKeeper(self.tree)
+        buttons = [
+            button("Add…", actions.add_files.trigger),
+            button("Details…", actions.recording.trigger),
+            button("Clock…", actions.clock.trigger),
+        ]
+        self.setLayout(column(self.tree, row(*buttons, margin=6, spacing=6), spacing=0))
+        actions.bind(
+            {
+                actions.recording: lambda: RecordingDialog(self, desk, playhead.slot.source).open(),
+                actions.clock: self._set_clock,
+                actions.move: lambda: MoveDialog(self, desk, self._chosen()).open(),
+                actions.take_out: self._take_out,
+            }
+        )
+        desk.changed.connect(self.refresh)
+        playhead.jumped.connect(self._follow_playhead)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+        self._follow_playhead()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        lanes = self._desk.timeline.lanes.values()
+        cameras = [(lane.camera.name, [slot.source.id for slot in lane.slots]) for lane in lanes]
+        if (outline := (cameras, self._desk.review.added)) != self._outline:
+            self._outline = outline
+            self._rebuild(cameras)
+        for key, source in self._desk.board.sources.items():
+            if self._shown.get(key) is not source:
+                self._shown[key] = source
+                _fill(self._rows[key], source)
+
+    def _rebuild(self, cameras: list[tuple[str, list[str]]]) -> None:
+        self.tree.clear()
+        self._rows, self._shown = {}, {}
+        added = self._desk.review.added
+        for name, recordings in cameras:
+            group = self._group(name, len(recordings), "cctv")
+            for key in recordings:
+                self._rows[key] = QTreeWidgetItem(group)
+                self._rows[key].setData(0, _ID, key)
+        skipped = dict.fromkeys(added.skipped, "This is not footage.")
+        for name, files in [("Could not be opened", added.refused), ("Skipped", skipped)]:
+            if files:
+                group = self._group(name, len(files), "file-cancel-outline")
+                for path, why in files.items():
+                    entry = QTreeWidgetItem(group, [path.name])
+                    entry.setForeground(0, theme.MUTED)
+                    entry.setToolTip(0, tip(f"{path}\n{why}"))
+        self._follow_playhead()
+
+    def _group(self, name: str, files: int, icon: str) -> QTreeWidgetItem:
+        group = QTreeWidgetItem(self.tree, [name, wording.counted(files, "file")])
+        group.setIcon(0, theme.icon(icon, theme.MUTED))
+        group.setFont(0, theme.font(13, bold=True))
+        group.setForeground(1, theme.MUTED)
+        group.setExpanded(True)
+        return group
+
+    def _chosen(self) -> list[str]:
+        rows = self.tree.selectedItems() if self.isVisible() else []
+        keys = [key for entry in rows if (key := entry.data(0, _ID))]
+        return keys or [self._playhead.moment.recording]
+
+    def _go_to(self, entry: QTreeWidgetItem) -> None:
+        key = (entry.child(0) or entry).data(0, _ID)
+        if key and key != self._playhead.moment.recording and len(self.tree.selectedItems()) < 2:
+            self._playhead.seek(Moment(key, 0.0))
+
+    def _follow_playhead(self) -> None:
+        entry = self._rows.get(self._playhead.moment.recording)
+        if entry and not entry.isSelected():
+            self.tree.setCurrentItem(entry)
+
+    def _offer_menu(self, point: QPoint) -> None:
+        if entry := self.tree.itemAt(point):
+            self._go_to(entry)
+        actions, menu = self._actions, QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([actions.recording, actions.clock, actions.move, actions.take_out])
+        menu.addSeparator()
+        menu.addActions([actions.add_files, actions.add_folder, actions.relink])
+        menu.popup(self.tree.viewport().mapToGlobal(point))
+
+    def _set_clock(self) -> None:
+        self._playhead.pause()
+        CameraDialog(self, self._desk, self._playhead.moment).open()
+
+    def _take_out(self) -> None:
+        keys, desk = self._chosen(), self._desk
+        if len(keys) == len(desk.board.sources):
+            return desk.say("A case needs at least one recording.")
+        what = wording.counted(len(keys), "recording")
+        question = f"Take {what} out of the case? No file is deleted."
+        remove = desk.review.settings.remove
+        return confirm(self, question, "Take out", lambda: desk.configure(lambda: remove(keys)))
+
+
+def _fill(entry: QTreeWidgetItem, source: Source) -> None:
+    word, icon, colour = _standing(source)
+    entry.setText(0, source.path.name)
+    entry.setIcon(0, theme.icon(icon, colour))
+    entry.setText(1, word)
+    entry.setForeground(1, theme.MUTED if colour == theme.GREEN else colour)
+    notes = [str(source.path), source.problem, *source.warnings]
+    for number in (0, 1):
+        entry.setToolTip(number, tip("\n".join(filter(None, notes))))
+
+
+def _standing(source: Source) -> tuple[str, str, QColor]:
+    """A word, an icon and a colour. Only a recording that is judged throughout gets a tick."""
+    presence, duration = source.recording.presence, format_time(source.duration, millis=False)
+    if presence is not Presence.PRESENT:
+        return presence.value.capitalize(), "alert-octagon", theme.RED
+    if source.status == "unreadable":
+        return "Unreadable", "close-circle", theme.RED
+    if source.status == "waiting":
+        return "Waiting", "timer-sand", theme.MUTED
+    if wording.trouble(source):
+        return "Partial", "alert", theme.AMBER
+    if left := sum(span.length for span in source.unanalysed):
+        return f"{int(100 - 100 * left / source.duration)}% done", "progress-clock", theme.MUTED
+    if source.warnings:
+        return duration, "alert-circle-outline", theme.AMBER
+    return duration, "check", theme.GREEN

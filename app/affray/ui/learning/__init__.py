@@ -1,0 +1,1 @@
+"""The library of labelled clips, and learning from it."""

@@ -1,0 +1,85 @@
+"""Strips above the picture for what the reviewer must not overlook."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from affray.case.records import Presence
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.player.playhead import Playhead
+from affray.ui.player.zones import ZoneTool
+from affray.ui.widgets import button, column, icon_button, label, row
+from affray.ui.wording import counted, trouble
+
+_ZONE_HELP = "Click the zone's corners, or two opposite ones, then press Enter. Esc cancels."
+
+
+class Notice(QFrame):
+    """Once dismissed, it stays away until it has something else to say."""
+
+    def __init__(self, offer: str, accept: Callable[[], object], tone: str = "warning") -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self.setProperty("tone", tone)
+        self._dismissed: set[str] = {""}
+        self.words = label(wrap=True)
+        layout = row(button(offer, accept, "quiet"))
+        if tone == "warning":
+            layout.addWidget(icon_button("close", "Dismiss", self._dismiss))
+        layout.insertWidget(0, self.words, 1)
+        layout.setContentsMargins(12, 3, 6, 3)
+        self.setLayout(layout)
+        for child in self.findChildren(QWidget):
+            if child is not self.words:
+                child.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.hide()
+
+    def say(self, words: str) -> None:
+        self.words.setText(words)
+        self.setVisible(words not in self._dismissed)
+
+    def _dismiss(self) -> None:
+        self._dismissed.add(self.words.text())
+        self.hide()
+
+
+class Notices(QWidget):
+    footage_wanted = Signal()
+
+    def __init__(self, desk: Desk, playhead: Playhead, zones: ZoneTool, actions: Actions) -> None:
+        super().__init__()
+        self._desk, self._playhead = desk, playhead
+        self.lost = Notice("Find it…", actions.relink.trigger, "severe")
+        self.case = Notice("Show", self.footage_wanted.emit)
+        self.recording = Notice("Details…", actions.recording.trigger)
+        zone = Notice("Finish", zones.finish, "hint")
+        self.setLayout(column(self.lost, self.case, self.recording, zone, spacing=1))
+        zones.changed.connect(lambda: zone.say(_ZONE_HELP if zones.sketch else ""))
+        desk.changed.connect(self.refresh)
+        playhead.jumped.connect(self._about_the_recording)
+        self.refresh()
+
+    def refresh(self) -> None:
+        sources = self._desk.board.sources.values()
+        names = {
+            presence: [it.path.name for it in sources if it.recording.presence is presence]
+            for presence in (Presence.CHANGED, Presence.MISSING)
+        }
+        self.lost.say("\n".join(f"{_first_of(it)}: {p.advice}" for p, it in names.items() if it))
+        faulty = sum(bool(trouble(it)) for it in sources) - sum(map(len, names.values()))
+        count = len(self._desk.review.added.refused) + (faulty if len(sources) > 1 else 0)
+        warning = f"{counted(count, 'file')} could not be read in full, and may hide an incident."
+        self.case.say(warning if count else "")
+        self._about_the_recording()
+
+    def _about_the_recording(self) -> None:
+        source = self._playhead.slot.source
+        readable = source.recording.presence is Presence.PRESENT and source.recording.facts
+        notes = [trouble(source), *source.warnings] if readable else []
+        self.recording.say(" ".join(filter(None, notes)))
+
+
+def _first_of(names: list[str]) -> str:
+    return names[0] + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")

@@ -1,0 +1,1 @@
+"""Playing footage: the playhead, decoding, pictures and sound."""

@@ -1,0 +1,51 @@
+"""Brightness and contrast, which change the view and never an export."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QFormLayout, QSlider, QWidget
+
+from affray.ui.widgets import STRETCH, button, column, label, row
+
+
+class Tone(NamedTuple):
+    """Each runs from -100 to 100."""
+
+    brightness: int = 0
+    contrast: int = 0
+
+    def table(self) -> np.ndarray:
+        """The level at which to show each of the 256 levels."""
+        # Brightness bends the curve, which lifts the shadows of night footage without burning out.
+        levels = np.linspace(0, 1, 256) ** 3 ** (-self.brightness / 100)
+        levels = 0.5 + (levels - 0.5) * 3 ** (self.contrast / 100)
+        return np.round(levels.clip(0, 1) * 255).astype(np.uint8)
+
+
+class AdjustDialog(QDialog):
+    changed = Signal(object)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setWindowTitle("Brightness and contrast")
+        form = QFormLayout()
+        self._sliders = []
+        for name in ("Brightness", "Contrast"):
+            slider = QSlider(Qt.Orientation.Horizontal)
+            slider.setRange(-100, 100)
+            slider.setSingleStep(5)
+            slider.setAccessibleName(name)
+            slider.valueChanged.connect(self._announce)
+            form.addRow(name, slider)
+            self._sliders.append(slider)
+        note = label("For viewing only: exports stay as recorded.", "muted")
+        buttons = row(STRETCH, button("Reset", self._reset), button("Close", self.close))
+        self.setLayout(column(form, note, buttons, margin=16, spacing=10))
+
+    def _announce(self) -> None:
+        self.changed.emit(Tone(*(slider.value() for slider in self._sliders)))
+
+    def _reset(self) -> None:
+        for slider in self._sliders:
+            slider.setValue(0)

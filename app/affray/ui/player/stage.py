@@ -1,0 +1,167 @@
+"""One to four cameras side by side, all at the playhead's moment."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from affray.case.records import Kind
+from affray.core.flags import box_at
+from affray.review.lanes import Moment
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.player.adjust import AdjustDialog, Tone
+from affray.ui.player.playhead import Playhead
+from affray.ui.player.view import View
+from affray.ui.selection import Selection
+from affray.ui.wording import KINDS
+
+
+class Stage(QWidget):
+    """The playhead's camera is the active one: keys, sound and zones belong to it."""
+
+    shown = Signal()  # the active view has a new picture
+    clicked = Signal(QPointF)
+    double_clicked = Signal()
+
+    def __init__(
+        self, desk: Desk, playhead: Playhead, selection: Selection, actions: Actions
+    ) -> None:
+        super().__init__()
+        self._desk, self._playhead, self._selection = desk, playhead, selection
+        self._actions = actions
+        self._cameras = [self._active_camera]
+        self._count = 1
+        self._active = 0
+        self.views = [self._new_view(number) for number in range(len(actions.views))]
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(2)
+        adjust = AdjustDialog(self)
+        adjust.changed.connect(self._set_tone)
+        actions.bind({it: partial(self._set_count, n) for n, it in enumerate(actions.views, 1)})
+        actions.bind(
+            {
+                actions.next_camera: lambda: self._turn(1),
+                actions.previous_camera: lambda: self._turn(-1),
+                actions.boxes: self._refresh,
+                actions.foreground: self._refresh,
+                actions.adjust: adjust.show,
+                actions.enlarge: lambda: self.active.zoom_by(1.5),
+                actions.shrink: lambda: self.active.zoom_by(1 / 1.5),
+                actions.whole_picture: lambda: self.active.zoom_by(1 / self.active.zoom),
+            }
+        )
+        playhead.held = lambda: self.active.late
+        playhead.jumped.connect(self._jump)
+        playhead.moved.connect(self._follow)
+        playhead.changed.connect(self._follow)
+        selection.changed.connect(self._refresh)
+        desk.changed.connect(self._refresh)
+        self._set_count(1)
+
+    @property
+    def active(self) -> View:
+        return self.views[self._active]
+
+    @property
+    def _active_camera(self) -> str:
+        return self._playhead.slot.source.camera.id
+
+    def release(self) -> None:
+        for view in self.views:
+            view.release()
+
+    def _new_view(self, number: int) -> View:
+        view = View(self._desk.review.index)
+        view.setParent(self)
+        view.shown.connect(lambda: self._on_shown(view))
+        view.rescaled.connect(self._follow)
+        view.clicked.connect(lambda point: self._on_click(number, point))
+        view.double_clicked.connect(self.double_clicked)
+        return view
+
+    def _set_count(self, count: int) -> None:
+        self._count = count
+        for number, action in enumerate(self._actions.views, 1):
+            action.setChecked(number == count)
+        self._refresh()
+
+    def _turn(self, step: int) -> None:
+        cameras = list(self._desk.timeline.lanes)
+        camera = cameras[(cameras.index(self._active_camera) + step) % len(cameras)]
+        self._playhead.switch_camera(camera)
+
+    def _set_tone(self, tone: Tone) -> None:
+        for view in self.views:
+            view.tone = tone
+        self._refresh()
+
+    def _arrange(self) -> None:
+        """Show the active camera, then any linked views, and keep each camera in its place."""
+        board, active, current = self._desk.board, self._active_camera, self._selection.current
+        views = board.views(current) if current else []
+        linked = [board.sources[item.recording].camera.id for item in views if item.link]
+        before = [camera for camera in self._cameras if camera in board.timeline.lanes]
+        wanted = list(dict.fromkeys([active, *linked, *before, *board.timeline.lanes]))
+        self._cameras = [it for it in board.timeline.lanes if it in wanted[: self._count]]
+        self._active = self._cameras.index(active)
+        for number, view in enumerate(self.views):
+            used = number < len(self._cameras)
+            if used and self._grid.indexOf(view) < 0:
+                self._grid.addWidget(view, *divmod(number, 2))
+            view.setVisible(used)
+            view.outlined = len(self._cameras) > 1 and number == self._active
+
+    def _refresh(self) -> None:
+        self._arrange()
+        for view, key in zip(self.views, self._cameras, strict=False):
+            camera = self._desk.timeline.lanes[key].camera
+            view.caption = camera.name + ("  ·  adjusted" if view.tone != Tone() else "")
+            view.setAccessibleName(f"Picture of {camera.name}")
+            view.zones = camera.zones if self._actions.boxes.isChecked() else ()
+            view.foreground = self._actions.foreground.isChecked()
+            self._place_box(view)
+            view.update()
+        self._follow()
+
+    def _jump(self) -> None:
+        if self._cameras[self._active] != self._active_camera:
+            self._refresh()
+        self._follow(jumped=True)
+
+    def _follow(self, jumped: bool = False) -> None:
+        playhead, timeline = self._playhead, self._desk.timeline
+        for view, camera in zip(self.views, self._cameras, strict=False):
+            own = view is self.active
+            moment = playhead.moment if own else timeline.same_moment(*playhead.moment, camera)
+            source = timeline.slots[moment.recording].source if moment else None
+            if source and source.status == "unreadable":
+                view.show_nothing(source.problem or "")
+            elif source and moment and (0 <= moment.time < source.duration or not source.duration):
+                view.follow(source, moment.time, playhead.speed * playhead.direction, jumped=jumped)
+            else:
+                view.show_nothing("This camera has no footage of this moment.")
+
+    def _on_shown(self, view: View) -> None:
+        self._place_box(view)
+        if view is self.active:
+            self.shown.emit()
+
+    def _place_box(self, view: View) -> None:
+        """The box follows the frame on show, which may lag the playhead."""
+        view.box = None
+        if not (view.answered and view.shot and self._actions.boxes.isChecked()):
+            return
+        source = self._desk.board.sources.get(view.answered.source.id)
+        time = view.shot.span.start
+        item = source and self._selection.item_at(Moment(source.id, time))
+        if source and item and item.kind is not Kind.BOOKMARK:
+            followed = box_at(source.curve, time) if item.key in self._desk.board.items else None
+            view.box, view.box_colour = followed or item.box, KINDS[item.kind].colour
+
+    def _on_click(self, number: int, point: QPointF) -> None:
+        if number == self._active:
+            self.clicked.emit(point)
+        else:
+            self._playhead.switch_camera(self._cameras[number])

@@ -1,0 +1,86 @@
+"""A picture that shows whichever moment it is given, decoded on a thread of its own."""
+
+import time
+
+from PySide6.QtCore import Signal
+
+from affray.footage.index import Index
+from affray.review.sources import Source
+from affray.ui.player.adjust import Tone
+from affray.ui.player.decoder import Decoder, IndexOf, Look, Request, Shot
+from affray.ui.player.picture import Picture
+from affray.ui.tasks import Newest
+
+_PATIENCE = 0.2  # seconds for which playing may run ahead of the picture
+
+
+class View(Picture):
+    shown = Signal()
+
+    def __init__(self, index_of: IndexOf) -> None:
+        super().__init__()
+        self.tone = Tone()
+        self.foreground = False
+        self.shot: Shot | None = None
+        self.answered: Request | None = None  # what the shot, or the message, is the answer to
+        self._asked: Request | None = None
+        self._index: tuple[str, Index | None] = "", None
+        self._wait_from = 0.0
+        self._decoder = Decoder(index_of)
+        self._thread = Newest(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
+        self._thread.answered.connect(self._take)
+        self._thread.failed.connect(self._take)
+
+    @property
+    def busy(self) -> bool:
+        return self._asked is not self.answered
+
+    @property
+    def late(self) -> bool:
+        return self.busy and time.perf_counter() >= self._wait_from
+
+    def index_of(self, recording: str) -> Index | None:
+        """The recording's index, if that is what the view last had a picture of."""
+        return self._index[1] if self._index[0] == recording else None
+
+    def shot_at(self, recording: str, moment: float) -> Shot | None:
+        """The shot on show, if it is of that moment."""
+        there = self.answered and self.answered.source.id == recording
+        return self.shot if there and self.shot and self.shot.span.holds(moment + 1e-6) else None
+
+    def follow(self, source: Source, moment: float, pace: float, *, jumped: bool = False) -> None:
+        """Show a moment. `pace` is the speed of playing: negative backwards, 0 when paused."""
+        size = source.recording.facts.size if source.recording.facts else (16, 9)
+        look = Look(max(self.pixels_across(size), 160), self.tone, self.foreground)
+        last = self._asked
+        if last and (last.source.recording, last.look) == (source.recording, look):
+            if last.time == moment and (pace or not self.shot or self.shot_at(source.id, moment)):
+                return
+            if pace and not jumped and (self.busy or self.shot_at(source.id, moment)):
+                return
+            if not pace and 0 < last.time - moment < 0.3:
+                pace = -1.0  # someone is stepping backwards
+        self._asked = Request(source, moment, look, pace)
+        self._wait_from = time.perf_counter() + (0.0 if jumped else _PATIENCE)
+        self._thread.ask(self._asked)
+
+    def show_nothing(self, why: str) -> None:
+        self.shot = self.answered = self._asked = None
+        if why != self.message:
+            self.show_message(why)
+
+    def release(self) -> None:
+        self._thread.stop()
+        self._decoder.readers.close()
+
+    def _take(self, request: Request, answer: Shot | str) -> None:
+        if self._asked is None:
+            return
+        self.answered = request
+        if isinstance(answer, str):
+            self.shot = None
+            self.show_message(answer)
+        else:
+            self.shot, self._index = answer, (request.source.id, answer.index)
+            self.show_image(answer.image, answer.size)
+        self.shown.emit()

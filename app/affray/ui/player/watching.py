@@ -1,0 +1,63 @@
+"""Records what a person has really watched: frames that were played before them."""
+
+from PySide6.QtCore import QObject
+
+from affray.core.span import Span
+from affray.review.items import Place
+from affray.ui.desk import Desk
+from affray.ui.player.playhead import Playhead
+from affray.ui.player.stage import Stage
+from affray.ui.tasks import Newest
+
+FASTEST = 4.0  # beyond this speed a one-second blow is easily missed
+_LONGEST_SKIP = 1.0  # seconds of footage that may be dropped between two pictures
+_SAVE_EVERY = 5.0
+
+
+class Watching(QObject):
+    def __init__(self, desk: Desk, playhead: Playhead, stage: Stage) -> None:
+        super().__init__(desk)
+        self._desk, self._playhead, self._stage = desk, playhead, stage
+        self._run: Place | None = None
+        self._last = Span(0.0, 0.0)
+        self._unsaved: list[Place] = []
+        self._saver = Newest(self, lambda _: self._save())
+        self._saver.failed.connect(self._report)
+        stage.shown.connect(self._count)
+        playhead.jumped.connect(self._end_run)
+        playhead.changed.connect(self._end_run)
+
+    def finish(self) -> None:
+        self._end_run()
+        self._saver.stop()
+        self._desk.configure(self._save)
+
+    def _count(self) -> None:
+        view, playhead = self._stage.active, self._playhead
+        playing = playhead.direction and playhead.speed <= FASTEST
+        if not (playing and view.shot and view.answered) or view.window().isMinimized():
+            return self._end_run()
+        recording, span = view.answered.source.id, view.shot.span
+        skipped = max(span.start - self._last.end, self._last.start - span.end)
+        if self._run and (self._run.recording != recording or skipped > _LONGEST_SKIP):
+            self._end_run()
+        seen = self._run.span if self._run else span
+        self._run = Place(recording, Span(min(seen.start, span.start), max(seen.end, span.end)))
+        self._last = span
+        if self._run.span.length > _SAVE_EVERY * playhead.speed:
+            self._end_run()
+            self._run = Place(recording, span)
+        return None
+
+    def _end_run(self) -> None:
+        if self._run and self._run.span.length > self._last.length:
+            self._unsaved.append(self._run)
+            self._saver.ask()
+        self._run = None
+
+    def _save(self) -> None:
+        while self._unsaved:
+            self._desk.review.mark_watched(*self._unsaved.pop(0))
+
+    def _report(self, _: object, message: str) -> None:
+        self._desk.say(f"What you watched was not recorded: {message}")

@@ -1,0 +1,1 @@
+"""The review queue, and judging what is in it."""

@@ -1,0 +1,140 @@
+"""Verdicts, marks, trims, links and undo: what the review keys do."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject
+
+from affray.case.records import Kind
+from affray.core.span import Span
+from affray.review.items import Item, Place
+from affray.review.lanes import Moment
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.player.playhead import Playhead
+from affray.ui.player.stage import Stage
+from affray.ui.queue.panel import QueuePanel
+from affray.ui.selection import Selection, between
+from affray.ui.wording import KINDS, counted, describe
+
+_BOOKMARK_SECONDS = 2.0
+_HOW_TO_MARK = "mark a stretch of one camera with I and O"
+
+
+class Judging(QObject):
+    def __init__(
+        self,
+        desk: Desk,
+        playhead: Playhead,
+        selection: Selection,
+        stage: Stage,
+        queue: QueuePanel,
+        actions: Actions,
+    ) -> None:
+        super().__init__(desk)
+        self._desk, self._playhead, self._selection = desk, playhead, selection
+        self._stage, self._queue, self._actions = stage, queue, actions
+        self._verdicts = desk.review.verdicts
+        actions.bind(
+            {
+                actions.incident: lambda: self._judge(Kind.INCIDENT),
+                actions.false_alarm: lambda: self._judge(Kind.FALSE_ALARM),
+                actions.unsure: lambda: self._judge(Kind.UNSURE),
+                actions.bookmark: self._bookmark,
+                actions.remove: self._remove,
+                actions.mark_in: self._mark_in,
+                actions.mark_out: self._mark_out,
+                actions.trim: self._trim_to_marks,
+                actions.link: self._link,
+                actions.undo: lambda: self._reverse(self._verdicts.undo, "Undone"),
+                actions.redo: lambda: self._reverse(self._verdicts.redo, "Redone"),
+            }
+        )
+        desk.changed.connect(self._name_steps)
+        self._name_steps()
+
+    def trim(self, item: Item, places: Sequence[Place]) -> None:
+        self._selection.set_marks(None, None)
+        if trimmed := self._desk.edit(lambda: self._verdicts.trim(item, places)):
+            self._selection.choose([trimmed])
+
+    def _judge(self, kind: Kind) -> None:
+        selection = self._selection
+        if selection.mark_in or selection.mark_out:
+            self._add(selection.marked, kind)
+        elif items := selection.items:
+            following = self._queue.next_open(items)
+            if judged := self._desk.edit(lambda: self._verdicts.judge(items, kind)):
+                self._confirm(judged)
+                selection.choose(judged)
+                # A flag that the verdict has just answered too is no longer there.
+                if following := selection.latest(following) or self._queue.next_open(judged):
+                    selection.play(following)
+        else:
+            self._desk.say(f"Choose a flag to judge, or {_HOW_TO_MARK}.")
+
+    def _bookmark(self) -> None:
+        here = self._frame()
+        later = Moment(here.recording, here.span.start + _BOOKMARK_SECONDS)
+        moment = between(self._desk.timeline, Moment(here.recording, here.span.start), later)
+        self._add(self._selection.marked or moment, Kind.BOOKMARK)
+
+    def _add(self, places: Sequence[Place], kind: Kind) -> None:
+        if not places:
+            self._desk.say(f"There is no footage to mark here: {_HOW_TO_MARK}.")
+        elif added := self._desk.edit(lambda: self._verdicts.add(places, kind)):
+            self._selection.set_marks(None, None)
+            self._selection.choose([added])
+            self._confirm([added])
+
+    def _confirm(self, items: list[Item]) -> None:
+        words = describe(self._desk.board, items[0])
+        what = f"{words.camera}, {words.when}" if len(items) == 1 else counted(len(items), "flag")
+        self._desk.say(f"Saved as {KINDS[items[0].kind].name.lower()}: {what}")
+
+    def _remove(self) -> None:
+        items = self._selection.items
+        self._desk.edit(lambda: self._verdicts.remove(items))
+
+    def _frame(self) -> Place:
+        """The frame on show, so that marks take in the whole of it."""
+        recording, time = self._playhead.moment
+        shot = self._stage.active.shot_at(recording, time)
+        return Place(recording, shot.span if shot else Span(time, time))
+
+    def _mark_in(self) -> None:
+        recording, span = self._frame()
+        self._selection.set_marks(Moment(recording, span.start), self._selection.mark_out)
+
+    def _mark_out(self) -> None:
+        recording, span = self._frame()
+        self._selection.set_marks(self._selection.mark_in, Moment(recording, span.end))
+
+    def _trim_to_marks(self) -> None:
+        """A mark that is not set leaves that end as it is."""
+        selection, item = self._selection, self._selection.current
+        if not (item and (selection.mark_in or selection.mark_out)):
+            return self._desk.say("Choose a flag, then set its new start with I or end with O.")
+        start = selection.mark_in or Moment(item.recording, item.start)
+        end = selection.mark_out or Moment(item.parts[-1].recording, item.parts[-1].span.end)
+        return self.trim(item, between(self._desk.timeline, start, end))
+
+    def _link(self) -> None:
+        items = self._selection.items
+        linked = bool(items) and all(item.link and item.link == items[0].link for item in items)
+        change = self._verdicts.unlink if linked else self._verdicts.link
+        if self._desk.edit(lambda: change(items)):
+            self._desk.say("Unlinked" if linked else "Linked. Press 2 to see views side by side.")
+
+    def _reverse(self, step: Callable[[], list[Item]], done: str) -> None:
+        if touched := self._desk.edit(step):
+            self._desk.say(done)
+            if item := self._selection.latest(touched[0]):
+                self._selection.play(item)
+
+    def _name_steps(self) -> None:
+        for action, verb, step in [
+            (self._actions.undo, "Undo", self._verdicts.undo_label),
+            (self._actions.redo, "Redo", self._verdicts.redo_label),
+        ]:
+            action.setText(f"{verb} {step}" if step else verb)
+            action.setEnabled(step is not None)

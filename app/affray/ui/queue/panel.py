@@ -1,0 +1,210 @@
+"""The list of flags and verdicts across the case, and moving through it."""
+
+from collections.abc import Callable, Collection
+from itertools import groupby
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QTableView, QWidget
+
+from affray.case.records import Kind
+from affray.review.items import Item
+from affray.review.resemblance import find_similar
+from affray.ui import wording
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.messages import complain
+from affray.ui.queue.outlook import Outlook
+from affray.ui.queue.rows import ROW_HEIGHT, RowPainter, Rows
+from affray.ui.queue.sensitivity import Sensitivity
+from affray.ui.selection import Selection
+from affray.ui.tasks import Newest
+from affray.ui.thumbnails import Thumbnails
+from affray.ui.widgets import ArrowKeeper, ElidedLabel, button, choice, column, row
+
+_FILTERS = [
+    ("All", ""),
+    ("To review", Kind.UNREVIEWED),
+    ("Incidents", Kind.INCIDENT),
+    ("False alarms", Kind.FALSE_ALARM),
+    ("Unsure", Kind.UNSURE),
+    ("Bookmarks", Kind.BOOKMARK),
+]
+
+Search = tuple[str, Callable[[], list[Item]]]  # a heading, and what finds the moments
+
+
+class QueuePanel(QWidget):
+    """It lists the queue, or for a while the moments that a search suggests."""
+
+    def __init__(self, desk: Desk, selection: Selection, actions: Actions) -> None:
+        super().__init__()
+        self._desk, self._selection, self._actions = desk, selection, actions
+        self._updating = False
+        self._last_row = 0
+        self.rows = Rows(desk)
+        self.thumbnails = Thumbnails(desk, waiting=16)
+        self.list = self._make_list()
+        self.kind = choice("Verdict", _FILTERS)
+        self.camera = choice("Camera", [("All cameras", "")])
+        self.order = choice("Order", [("By score", "score"), ("By time", "time")])
+        self.heading = ElidedLabel(role="heading")
+        self.outlook = Outlook(desk, actions)
+        self.sensitivity = Sensitivity(desk, actions)
+        self._filters, self._search_bar = QWidget(), QWidget()
+        self._lay_out()
+        self._searcher = Newest(self, lambda search: search[1]())
+        self._searcher.answered.connect(self._suggest)
+        self._searcher.failed.connect(self._report)
+        actions.bind(
+            {
+                actions.next_flag: lambda: self._step(1),
+                actions.previous_flag: lambda: self._step(-1),
+                actions.select_all: lambda: selection.choose(self.rows.items),
+                actions.likely: self._find_likely,
+                actions.similar: self._find_similar,
+            }
+        )
+        desk.changed.connect(self._refresh)
+        selection.changed.connect(self._show_selection)
+        self._refresh()
+
+    def next_open(self, besides: Collection[Item]) -> Item | None:
+        """The next row that awaits a verdict, going on from the current one and then round."""
+        items, taken = self.rows.items, {item.key for item in besides}
+        start = min((self.rows.row_of.get(key, 0) for key in taken), default=0)
+        waiting = (it for it in items[start:] + items[:start] if it.kind is Kind.UNREVIEWED)
+        return next((item for item in waiting if item.key not in taken), None)
+
+    def end_search(self) -> None:
+        self._selection.suggestions = {}
+        self._search_bar.hide()
+        self._filters.show()
+        self._refresh()
+
+    def _make_list(self) -> QTableView:
+        # A table, because a list view would visit every row whenever one is added.
+        view = QTableView(showGrid=False)
+        view.setTabKeyNavigation(False)
+        view.setAccessibleName("Queue")
+        view.setFrameShape(QFrame.Shape.NoFrame)
+        view.setModel(self.rows)
+        view.setItemDelegate(RowPainter(self._desk, self.rows, self.thumbnails))
+        view.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        view.setAutoScroll(False)
+        view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        view.horizontalHeader().hide()
+        view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        view.verticalHeader().hide()
+        view.selectionModel().selectionChanged.connect(self._take_selection)
+        view.clicked.connect(self._play_clicked)
+        self.thumbnails.arrived.connect(lambda: view.viewport().update())
+        return view
+
+    def _lay_out(self) -> None:
+        for box in (self.kind, self.camera, self.order):
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.view().setMinimumWidth(160)
+            box.activated.connect(self._refresh)
+            ArrowKeeper(box)
+        self._filters.setLayout(row(self.kind, self.camera, self.order, margin=6, spacing=4))
+        back = button("Back to the queue", self.end_search)
+        back.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        bar = row(back, margin=6)
+        bar.insertWidget(0, self.heading, 1)
+        self._search_bar.setLayout(bar)
+        self._search_bar.hide()
+        layout = column(self._filters, self._search_bar, self.outlook, self.sensitivity, spacing=0)
+        layout.insertWidget(3, self.list, 1)
+        self.setLayout(layout)
+
+    def _refresh(self) -> None:
+        board, searching = self._desk.board, not self._search_bar.isHidden()
+        self._list_cameras()
+        if searching:
+            items = [
+                board.items.get(key, item) for key, item in self._selection.suggestions.items()
+            ]
+        else:
+            kinds = [Kind(self.kind.currentData())] if self.kind.currentData() else list(Kind)
+            items = board.queue(self.order.currentData(), self.camera.currentData(), kinds)
+        self._updating = True
+        self.rows.show(items)
+        self._updating = False
+        self._mark_rows()
+        self.list.viewport().update()
+        self.outlook.refresh(len(items), searching=searching)
+
+    def _list_cameras(self) -> None:
+        box = self.camera
+        cameras = [(lane.camera.name, key) for key, lane in self._desk.timeline.lanes.items()]
+        if cameras != [(box.itemText(n), box.itemData(n)) for n in range(1, box.count())]:
+            chosen = box.currentData()
+            box.model().removeRows(1, box.count() - 1)
+            for name, key in cameras:
+                box.addItem(name, key)
+            box.setCurrentIndex(max(box.findData(chosen), 0))
+
+    def _step(self, step: int) -> None:
+        current, items = self._selection.current, self.rows.items
+        if current and current.key in self.rows.row_of:
+            number = self.rows.row_of[current.key] + step
+        else:
+            number = min(self._last_row, len(items) - 1)
+        if 0 <= number < len(items):
+            self._selection.play(items[number])
+
+    def _play_clicked(self, index: QModelIndex) -> None:
+        if QApplication.keyboardModifiers() == Qt.KeyboardModifier.NoModifier:
+            self._selection.play(self.rows.items[index.row()])
+
+    def _take_selection(self) -> None:
+        if not self._updating:
+            numbers = [index.row() for index in self.list.selectionModel().selectedIndexes()]
+            self._updating = True
+            self._selection.choose([self.rows.items[number] for number in numbers])
+            self._updating = False
+
+    def _show_selection(self) -> None:
+        current = self._selection.current
+        number = self.rows.row_of.get(current.key) if current else None
+        if not self._updating:
+            self._mark_rows()
+            if number is not None and number != self._last_row:
+                self.list.scrollTo(self.rows.index(number))
+        self._last_row = self._last_row if number is None else number
+
+    def _mark_rows(self) -> None:
+        row_of, marked = self.rows.row_of, QItemSelection()
+        numbers = sorted(row_of[it.key] for it in self._selection.items if it.key in row_of)
+        for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+            run = [number for _, number in group]
+            marked.select(self.rows.index(run[0]), self.rows.index(run[-1]))
+        self._updating, model = True, self.list.selectionModel()
+        model.select(marked, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._updating = False
+
+    def _find_likely(self) -> None:
+        self._searcher.ask(("Next most likely", self._desk.board.next_likely))
+
+    def _find_similar(self) -> None:
+        marked = self._selection.marked
+        item = Item("", Kind.UNREVIEWED, tuple(marked)) if marked else self._selection.current
+        if item is None:
+            return self._desk.say(
+                "Choose a flag, or mark a stretch with I and O, to find its like."
+            )
+        heading = f"Like {wording.describe(self._desk.board, item).when}"
+        return self._searcher.ask((heading, lambda: find_similar(self._desk.review, item)))
+
+    def _suggest(self, search: Search, items: list[Item]) -> None:
+        self._selection.suggestions = {item.key: item for item in items}
+        self.heading.setText(search[0])
+        self._filters.hide()
+        self._search_bar.show()
+        self._refresh()
+        self.list.scrollToTop()
+        if items:
+            self._selection.play(items[0])
+
+    def _report(self, search: Search, message: str) -> None:
+        complain(self, message, search[0])

@@ -1,0 +1,84 @@
+"""The bar that says what the next verdict is about, with its buttons and its note."""
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from affray.case.records import Kind
+from affray.review.items import Item
+from affray.ui import theme, wording
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.player.playhead import Playhead
+from affray.ui.selection import Selection
+from affray.ui.widgets import ElidedLabel, action_button, column, row
+
+
+class VerdictBar(QWidget):
+    def __init__(
+        self, desk: Desk, playhead: Playhead, selection: Selection, actions: Actions
+    ) -> None:
+        super().__init__()
+        self._desk, self._selection = desk, selection
+        self._noted: list[Item] = []  # what the note's text belongs to
+        self.title, self.detail = ElidedLabel(), ElidedLabel(role="muted")
+        self.title.setFont(theme.font(13, bold=True))
+        self.detail.setFont(theme.font(11))
+        self.note = QLineEdit(placeholderText="Note (T)")
+        self.note.setAccessibleName("Note")
+        self.note.editingFinished.connect(self.save_note)
+        self.note.returnPressed.connect(self.note.clearFocus)
+        words = QWidget()
+        words.setLayout(column(self.title, self.detail, spacing=0))
+        verdicts = [actions.incident, actions.false_alarm, actions.unsure, actions.export_clip]
+        bar = row(*(action_button(action, "labelled") for action in verdicts), spacing=6)
+        bar.insertWidget(0, words, 3)
+        bar.insertWidget(1, self.note, 2)
+        bar.insertWidget(bar.count() - 1, action_button(actions.bookmark))
+        bar.setContentsMargins(12, 3, 8, 3)
+        self.setLayout(bar)
+        actions.bind({actions.note: self.note.setFocus})
+        selection.changed.connect(self._refresh)
+        desk.changed.connect(self._show_subject)
+        playhead.jumped.connect(self._show_subject)
+        playhead.changed.connect(self._show_subject)
+        self._refresh()
+
+    def save_note(self) -> None:
+        items, text = self._noted, self.note.text()
+        if self.note.isModified():
+            self.note.setModified(False)
+            if not self._desk.edit(lambda: self._desk.review.verdicts.set_note(items, text)):
+                self.note.setText(text)  # so that it can be copied, or saved again
+
+    def _refresh(self) -> None:
+        items = self._selection.items
+        if [self._selection.latest(item) for item in self._noted] != items:
+            self.save_note()
+        self._noted = items = self._selection.items
+        if not self.note.isModified():
+            notes = {item.note for item in items}
+            self.note.setText(notes.pop() if len(notes) == 1 else "")
+            self.note.setCursorPosition(0 if not self.note.hasFocus() else len(self.note.text()))
+        self.note.setEnabled(bool(items))
+        self._show_subject()
+
+    def _show_subject(self) -> None:
+        title, detail = self._subject()
+        self.title.setText(title)
+        self.detail.setText(detail)
+
+    def _subject(self) -> tuple[str, str]:
+        selection, item = self._selection, self._selection.current
+        if selection.mark_in or selection.mark_out:
+            seconds = sum(place.span.length for place in selection.marked)
+            both = selection.mark_in and selection.mark_out
+            title = f"Marked stretch  ·  {wording.length(seconds)}" if both else "Marking a stretch"
+            return title, "Y adds an incident, B a bookmark; Esc clears"
+        if item is None:
+            return "No flag chosen", "↓ plays the next; I and O mark a missed incident"
+        if len(selection.items) > 1:
+            return f"{len(selection.items):,} chosen", "A verdict or a note goes to all of them"
+        words = wording.describe(self._desk.board, item)
+        score = "marked by a person" if item.score is None else f"score {item.score:.2f}"
+        remark = item.reason if item.kind is Kind.UNREVIEWED else f"by {item.author}"
+        title = f"{words.kind}  ·  {words.when}  ·  {words.length}"
+        return title, "  ·  ".join(filter(None, [score, remark or words.camera]))

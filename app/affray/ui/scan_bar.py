@@ -1,0 +1,119 @@
+"""Runs the case's scan in the background, and shows how far it has come."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from affray.learn.versions import active_model_path
+from affray.review.scanning import Scanning, use_model
+from affray.ui import theme
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.messages import complain
+from affray.ui.player.playhead import Playhead
+from affray.ui.tasks import Task, run_task
+from affray.ui.widgets import action_button, label, row
+from affray.ui.wording import counted, length, recorded, unjudged
+
+
+class ScanBar(QWidget):
+    def __init__(self, desk: Desk, playhead: Playhead, actions: Actions) -> None:
+        super().__init__()
+        self._desk, self._playhead, self._actions = desk, playhead, actions
+        self._scanning = Scanning(desk.review)
+        self._task: Task | None = None
+        self.words = label(role="muted")
+        self.words.setAccessibleName("Scan")
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setAccessibleName("Scan progress")
+        self.bar.setFixedWidth(140)
+        self._resume, self._cancel = map(action_button, [actions.pause_scan, actions.cancel_scan])
+        self.setLayout(row(self.words, self.bar, self._resume, self._cancel, spacing=6))
+        self.setContentsMargins(8, 0, 8, 0)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        actions.bind(
+            {
+                actions.pause_scan: self._pause_or_resume,
+                actions.cancel_scan: self._cancel_scan,
+                actions.thorough: self._set_thorough,
+                actions.use_model: self._use_active_model,
+            }
+        )
+        self._timer = QTimer(self, interval=250)
+        self._timer.timeout.connect(self._refresh)
+        self._timer.start()
+        self._summary = ""
+        desk.changed.connect(self._summarise)
+        self._summarise()
+        self._start()
+
+    def _start(self) -> None:
+        scanning = self._scanning = Scanning(self._desk.review)
+        self._task = Task(self._desk, lambda progress: scanning.run(progress, stay=True))
+        self._task.failed.connect(self._report)
+        self._task.finished.connect(self._ended)
+        self._refresh()
+        self._task.start()
+
+    def _ended(self) -> None:
+        self._task = None
+
+    def _report(self, message: str) -> None:
+        complain(self._desk.widget, message, "The scan has stopped")
+
+    def _pause_or_resume(self) -> None:
+        if self._task:
+            self._scanning.paused = not self._scanning.paused
+            self._refresh()
+        else:
+            self._start()
+
+    def _cancel_scan(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    def _set_thorough(self) -> None:
+        thorough = self._actions.thorough.isChecked()
+        self._desk.configure(lambda: self._desk.review.settings.set_thorough(thorough))
+
+    def _use_active_model(self) -> None:
+        review, say = self._desk.review, self._desk.say
+        run_task(
+            self,
+            "Changing the model",
+            lambda _: use_model(review, active_model_path()),
+            lambda _: say("This case now uses the active model. Its verdicts stay as they are."),
+        )
+
+    def _summarise(self) -> None:
+        board = self._desk.board
+        sources = board.sources.values()
+        blind, total = sum(map(unjudged, sources)), sum(map(recorded, sources))
+        unread = sum(source.recording.facts is None for source in sources)
+        parts = [
+            f"{length(total - blind)} analysed",
+            f"{length(blind)} not analysed" if blind else "",
+            f"{counted(unread, 'file')} not read" if unread else "",
+        ]
+        self._summary = "  ·  ".join(filter(None, parts))
+        self._actions.thorough.setChecked(board.details.thorough)
+
+    def _refresh(self) -> None:
+        self._scanning.focus(*self._playhead.moment)
+        busy, done, seconds_left, _ = self._scanning.state
+        paused, running = self._scanning.paused, self._task is not None
+        if not running:
+            words = f"Scan stopped  ·  {self._summary}"
+        elif paused:
+            words = f"Scan paused at {int(done * 100)}%"
+        elif busy:
+            left = f"  ·  {length(max(seconds_left, 1))} left" if seconds_left is not None else ""
+            words = f"Scanning  ·  {int(done * 100)}%{left}"
+        else:
+            words = self._summary
+        self.words.setText(words)
+        self.bar.setValue(round(done * 1000))
+        under_way = running and (busy or paused)
+        self.bar.setVisible(under_way)
+        self._cancel.setVisible(under_way)
+        self._resume.setVisible(under_way or not running)
+        self._actions.pause_scan.setIcon(theme.icon("pause" if running and not paused else "play"))

@@ -1,0 +1,122 @@
+"""What the next verdict is about: chosen items, or a stretch between the in and out marks."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from affray.case.records import Kind
+from affray.core.span import Span
+from affray.review.items import Item, Place
+from affray.review.lanes import Moment, Timeline
+from affray.ui.desk import Desk
+from affray.ui.player.playhead import Playhead
+from affray.ui.player.route import LAST_INSTANT
+
+LEAD_SECONDS = 2.0  # played before an item, and after it
+
+
+class Selection(QObject):
+    changed = Signal()
+
+    def __init__(self, desk: Desk, playhead: Playhead) -> None:
+        super().__init__(desk)
+        self._desk, self._playhead = desk, playhead
+        self.items: list[Item] = []  # the current one first
+        self.suggestions: dict[str, Item] = {}  # moments on offer, which the board may not list
+        self.mark_in: Moment | None = None
+        self.mark_out: Moment | None = None
+        desk.changed.connect(self._follow_board)
+        playhead.moved.connect(self._follow_playhead)
+
+    @property
+    def current(self) -> Item | None:
+        return self.items[0] if self.items else None
+
+    @property
+    def marked(self) -> list[Place]:
+        """The marked stretch. The playhead stands in for a mark that is not set yet."""
+        if not (self.mark_in or self.mark_out):
+            return []
+        here = self._playhead.moment
+        return between(self._desk.timeline, self.mark_in or here, self.mark_out or here)
+
+    @property
+    def places(self) -> Sequence[Place]:
+        return self.marked or (self.current.parts if self.current else ())
+
+    def choose(self, items: Sequence[Item]) -> None:
+        self.items = list(items)
+        self.changed.emit()
+
+    def play(self, item: Item) -> None:
+        """Choose an item, play from just before it, and wait just after it."""
+        playhead, last = self._playhead, item.parts[-1]
+        end = self._desk.board.sources[last.recording].duration - LAST_INSTANT
+        self.items, self.mark_in, self.mark_out = [item], None, None
+        stop = Moment(last.recording, min(last.span.end + LEAD_SECONDS, end))
+        playhead.seek(Moment(item.recording, max(0.0, item.start - LEAD_SECONDS)), stop_at=stop)
+        playhead.play(1, playhead.speed if playhead.direction >= 0 else 1.0)
+        self.changed.emit()
+
+    def set_marks(self, mark_in: Moment | None, mark_out: Moment | None) -> None:
+        self.mark_in, self.mark_out = mark_in, mark_out
+        self.changed.emit()
+
+    def item_at(self, moment: Moment) -> Item | None:
+        """The chosen item if it lies there, else a flag or verdict that does, else a bookmark."""
+        listed = self._desk.board.by_recording.get(moment.recording, [])
+        there = [item for item in [*self.items[:1], *listed] if holds(item, moment)]
+        chosen = self.current if self.current in there else None
+        return chosen or min(there, key=lambda item: item.kind is Kind.BOOKMARK, default=None)
+
+    def _follow_playhead(self) -> None:
+        """A key then judges what is on show, never a flag that was left behind."""
+        playhead = self._playhead
+        if not (playhead.stop_at or self.mark_in or self.mark_out or len(self.items) > 1):
+            item = self.item_at(playhead.moment)
+            if item and not (
+                self.current and holds(self.current, playhead.moment, LEAD_SECONDS + 0.1)
+            ):
+                self.choose([item])
+
+    def _follow_board(self) -> None:
+        sources = self._desk.board.sources
+        if any(mark and mark.recording not in sources for mark in (self.mark_in, self.mark_out)):
+            self.set_marks(None, None)
+        self.suggestions = {k: it for k, it in self.suggestions.items() if it.recording in sources}
+        if (items := list(filter(None, map(self.latest, self.items)))) != self.items:
+            self.choose(items)
+
+    def latest(self, item: Item | None) -> Item | None:
+        """A flag gets a new key when the scan or the threshold moves its start."""
+        board = self._desk.board
+        if item is None:
+            return None
+        if same := board.items.get(item.key) or self.suggestions.get(item.key):
+            return same
+        middle = Moment(item.recording, sum(item.parts[0].span) / 2)
+        flags = (it for it in board.by_recording.get(item.recording, []) if holds(it, middle))
+        return next((flag for flag in flags if flag.kind is Kind.UNREVIEWED), None)
+
+
+def holds(item: Item, moment: Moment, margin: float = 0.0) -> bool:
+    return any(
+        recording == moment.recording and span.start - margin <= moment.time < span.end + margin
+        for recording, span in item.parts
+    )
+
+
+def between(timeline: Timeline, one: Moment, other: Moment) -> list[Place]:
+    """A camera's footage from one moment to another. Nothing, if they are of two cameras."""
+    slots = timeline.lanes[timeline.slots[one.recording].source.camera.id].slots
+    order = {slot.source.id: number for number, slot in enumerate(slots)}
+    if other.recording not in order:
+        return []
+    first, last = sorted([one, other], key=lambda moment: (order[moment.recording], moment.time))
+    places = []
+    for source, *_ in slots[order[first.recording] : order[last.recording] + 1]:
+        start = max(first.time, 0.0) if source.id == first.recording else 0.0
+        end = min(last.time, source.duration) if source.id == last.recording else source.duration
+        if start < end:
+            places.append(Place(source.id, Span(start, end)))
+    return places

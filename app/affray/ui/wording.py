@@ -1,0 +1,99 @@
+"""The words and symbols by which the window names things."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from PySide6.QtGui import QColor
+
+from affray.case.records import Kind, Presence
+from affray.core.coverage import State
+from affray.core.timecode import format_time
+from affray.review.board import Board
+from affray.review.items import Item
+from affray.review.sources import Source
+from affray.ui import theme
+
+
+class KindLook(NamedTuple):
+    name: str
+    symbol: str
+    colour: QColor
+
+
+KINDS = {
+    Kind.UNREVIEWED: KindLook("Flag", "flag", theme.AMBER),
+    Kind.INCIDENT: KindLook("Incident", "exclamation-thick", theme.RED),
+    Kind.FALSE_ALARM: KindLook("False alarm", "close-thick", theme.GREEN),
+    Kind.UNSURE: KindLook("Unsure", "help", theme.VIOLET),
+    Kind.BOOKMARK: KindLook("Bookmark", "bookmark", theme.ACCENT),
+}
+STATES = {
+    State.ANALYSED: "Analysed",
+    State.IDLE: "Idle",
+    State.NOT_ANALYSED: "Not analysed",
+    State.TOO_POOR: "Too poor",
+    State.UNREADABLE: "Unreadable",
+    State.NOT_RECORDED: "Not recorded",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def length(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{seconds:.1f} s" if 0 < seconds < 0.95 else f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
+def date_and_time(clock: datetime, *, millis: bool = False) -> str:
+    text = f"{clock:%Y-%m-%d %H:%M:%S.%f}"
+    return text[:-3] if millis else text[:-7]
+
+
+def when(source: Source, time: float) -> str:
+    """A moment by the corrected clock, or without one by its time in the file."""
+    if source.clock:
+        clock = source.clock.corrected(time)
+        return f"{clock.day} {clock:%b %H:%M:%S}"
+    return format_time(time, millis=False)
+
+
+class ItemWords(NamedTuple):
+    kind: str
+    when: str
+    length: str
+    camera: str
+    remark: str
+
+
+def describe(board: Board, item: Item) -> ItemWords:
+    source = board.sources[item.recording]
+    arrow = "↑ " if item.nudge > 0 else "↓ " if item.nudge < 0 else ""
+    remarks = ["Linked" if item.link else "", item.note, arrow + item.reason]
+    return ItemWords(
+        kind=KINDS[item.kind].name if item.key in board.items else "Moment",
+        when=when(source, item.start),
+        length=length(item.length),
+        camera=source.camera.name,
+        remark="  ·  ".join(filter(None, remarks)),
+    )
+
+
+def unjudged(source: Source) -> float:
+    """The seconds that were recorded, and of which the model can say nothing."""
+    blind = (State.NOT_ANALYSED, State.TOO_POOR, State.UNREADABLE)
+    return sum(part.span.length for part in source.coverage if part.state in blind)
+
+
+def recorded(source: Source) -> float:
+    return source.duration - sum(span.length for span in source.spans(State.NOT_RECORDED))
+
+
+def trouble(source: Source) -> str | None:
+    """What is wrong with a recording, beyond its waiting to be scanned."""
+    recording = source.recording
+    sound = recording.presence is Presence.PRESENT and not source.spans(State.UNREADABLE)
+    return None if sound and not recording.failure else source.problem

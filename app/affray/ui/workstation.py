@@ -1,0 +1,186 @@
+"""Everything that is on screen while a case is open, and how its parts are joined."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from affray.review.lanes import Moment
+from affray.review.session import Added, Review
+from affray.ui.actions import Actions
+from affray.ui.desk import Desk
+from affray.ui.dialogs.details import DetailsDialog
+from affray.ui.exporting import bind_exports
+from affray.ui.footage_list import FootageList
+from affray.ui.messages import choose_files, choose_folder, complain, inform
+from affray.ui.notices import Notices
+from affray.ui.player.controls import Controls
+from affray.ui.player.playhead import Playhead
+from affray.ui.player.sound import Speaker
+from affray.ui.player.stage import Stage
+from affray.ui.player.watching import Watching
+from affray.ui.player.zones import ZoneTool
+from affray.ui.queue.judging import Judging
+from affray.ui.queue.panel import QueuePanel
+from affray.ui.queue.verdict_bar import VerdictBar
+from affray.ui.scan_bar import ScanBar
+from affray.ui.selection import Selection
+from affray.ui.tasks import main_window, run_task, stop_threads
+from affray.ui.timeline.panel import TimelinePanel
+from affray.ui.widgets import column, rule
+from affray.ui.wording import counted
+
+_SIDEBAR_WIDTH = 350
+
+
+class Workstation(QWidget):
+    def __init__(self, parent: QWidget, review: Review, actions: Actions) -> None:
+        super().__init__(parent)
+        self._actions = actions
+        self.desk = desk = Desk(self, review)
+        self.playhead = playhead = Playhead(desk)
+        self.selection = selection = Selection(desk, playhead)
+        self.stage = stage = Stage(desk, playhead, selection, actions)
+        self.controls = Controls(desk, playhead, selection, stage, actions)
+        self.queue = QueuePanel(desk, selection, actions)
+        self.verdict_bar = VerdictBar(desk, playhead, selection, actions)
+        self.footage = FootageList(desk, playhead, actions)
+        self.timeline = TimelinePanel(desk, playhead, selection, actions)
+        self.zones = ZoneTool(desk, playhead, stage, actions)
+        self.notices = Notices(desk, playhead, self.zones, actions)
+        self.scan_bar = ScanBar(desk, playhead, actions)
+        self.speaker = Speaker(desk, playhead, actions.mute)
+        self._watching = Watching(desk, playhead, stage)
+        self._judging = Judging(desk, playhead, selection, stage, self.queue, actions)
+        self._lay_out()
+        self._connect()
+        self._show_counts()
+        self.go_to_added()
+
+    def add(self, paths: Sequence[Path]) -> None:
+        review = self.desk.review
+        run_task(self, "Adding footage", lambda progress: review.add(paths, progress), self._added)
+
+    def go_to_added(self) -> None:
+        """Play the first of the files that the user has just named."""
+        added, sources = self.desk.review.added, self.desk.board.sources
+        named = set(added.recordings.values())
+        if keys := [key for key in self.desk.timeline.slots if key in named]:
+            first = min(keys, key=lambda key: sources[key].status == "unreadable")
+            self.playhead.seek(Moment(first, 0.0))
+            self.playhead.play()
+        if added.refused:
+            lines = list(added.refused.values())
+            more = [f"The Footage tab lists {len(lines) - 8:,} more."] * (len(lines) > 8)
+            complain(self, "\n".join(lines[:8] + more), "Some files could not be opened")
+        if added.skipped:
+            self.desk.say(f"Skipped {counted(len(added.skipped), 'file')}: not footage.")
+
+    def show_only_picture(self, only: bool) -> None:
+        for part in (self.tabs, self.timeline):
+            part.setVisible(not only)
+
+    def finish(self) -> None:
+        """Save what is pending, stop all work and let go of every file."""
+        self.playhead.pause()
+        self.verdict_bar.save_note()
+        self._watching.finish()
+        self.desk.finish()
+        stop_threads(self)
+        for holder in (self.stage, self.queue.thumbnails, self.timeline.lanes.preview.thumbnails):
+            holder.release()
+        self.scan_bar.setParent(self)
+        self.desk.review.close()
+
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget()
+        self.tabs.setMinimumWidth(320)
+        self.tabs.tabBar().setAccessibleName("Queue or footage")
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.addTab(self.queue, "")
+        self.tabs.addTab(self.footage, "")
+        player = QWidget()
+        layout = column(self.notices, self.controls, rule(), self.verdict_bar, spacing=0)
+        layout.insertWidget(1, self.stage, 1)
+        player.setLayout(layout)
+        upper = _split(Qt.Orientation.Horizontal, self.tabs, player, growing=1)
+        upper.setSizes([_SIDEBAR_WIDTH, 1000])
+        self._splitter = _split(Qt.Orientation.Vertical, upper, self.timeline, growing=0)
+        self._splitter.setSizes([500, self.timeline.wanted_height()])
+        self.setLayout(column(self._splitter))
+        main_window(self).statusBar().addPermanentWidget(self.scan_bar)
+
+    def _connect(self) -> None:
+        actions = self._actions
+        self.desk.changed.connect(self._show_counts)
+        self.timeline.lanes.trimmed.connect(self._judging.trim)
+        self.notices.footage_wanted.connect(lambda: self.tabs.setCurrentWidget(self.footage))
+        self.stage.double_clicked.connect(self._double_click)
+        bind_exports(self.desk, self.playhead, self.selection, actions)
+        actions.bind(
+            {
+                actions.details: lambda: DetailsDialog(self, self.desk).open(),
+                actions.add_files: lambda: choose_files(self, "Add files", self.add),
+                actions.add_folder: lambda: choose_folder(self, "Add a folder", self.add),
+                actions.relink: lambda: choose_folder(
+                    self, "Where is the footage now?", self._relink
+                ),
+                actions.cancel: self._cancel,
+                actions.switch_tab: lambda: self.tabs.setCurrentIndex(1 - self.tabs.currentIndex()),
+            }
+        )
+        for search in (actions.similar, actions.likely):
+            actions.bind({search: lambda: self.tabs.setCurrentWidget(self.queue)})
+
+    def _show_counts(self) -> None:
+        board = self.desk.board
+        self.tabs.setTabText(0, f"Queue  ·  {board.left:,} left")
+        self.tabs.setTabText(1, f"Footage  ·  {len(board.sources):,}")
+        names = [board.details.reference, board.details.title, "Affray"]
+        self.window().setWindowTitle(" — ".join(filter(None, names)))
+
+    def _added(self, _: Added) -> None:
+        self.desk.catch_up()
+        self.notices.refresh()
+        self.footage.refresh()
+        self.go_to_added()
+
+    def _relink(self, paths: Sequence[Path]) -> None:
+        def report(found: int) -> None:
+            none = "None of the missing or changed recordings is there."
+            inform(self, f"Found {counted(found, 'recording')} by hash." if found else none)
+
+        review = self.desk.review
+        run_task(
+            self, "Looking for footage", lambda progress: review.relink(paths, progress), report
+        )
+
+    def _double_click(self) -> None:
+        if self.zones.sketch:
+            self.zones.finish()
+        else:
+            self._actions.full_screen.trigger()
+
+    def _cancel(self) -> None:
+        """Step back from whatever was begun last."""
+        selection = self.selection
+        if self.verdict_bar.note.hasFocus():
+            self.stage.active.setFocus()
+        elif self.zones.sketch:
+            self.zones.cancel()
+        elif selection.mark_in or selection.mark_out:
+            selection.set_marks(None, None)
+        elif self._actions.full_screen.isChecked():
+            self._actions.full_screen.trigger()
+        else:
+            self.queue.end_search()
+            selection.choose([])
+
+
+def _split(way: Qt.Orientation, *parts: QWidget, growing: int) -> QSplitter:
+    splitter = QSplitter(way, childrenCollapsible=False, handleWidth=2)
+    for part in parts:
+        splitter.addWidget(part)
+    splitter.setStretchFactor(growing, 1)
+    return splitter
