@@ -63,7 +63,7 @@
 #let listing(rows, file, heads, cells, columns: none, empty: [None.]) = if rows == () { empty } else {
   set text(size: 9pt)
   table(
-    columns: columns, inset: (left: 0pt, right: 8pt, y: 4.5pt), stroke: (bottom: 0.4pt + rule),
+    columns: columns, inset: (left: 0pt, right: 8pt, y: 4.5pt), stroke: (x: none, top: none, bottom: 0.4pt + rule),
     table.header(..heads.map(head => text(fill: muted, weight: "semibold", head))),
     ..rows.slice(0, calc.min(rows.len(), most-rows)).map(cells).flatten(),
   )
@@ -104,8 +104,7 @@
   }))
 }
 
-#let timeline(strip) = block(breakable: false, above: 1.4em, {
-  strong(typed(strip.camera))
+#let chart(strip) = {
   set text(size: 8pt, fill: muted)
   let track(kinds) = box(width: 100%, height: 8pt, fill: wash, for (kind, (_, fill)) in kinds {
     for (start, end) in strip.bars.at(kind, default: ()) {
@@ -133,6 +132,13 @@
     columns: (17mm, 1fr), row-gutter: 2.5pt, align: horizon,
     [], numbers, ..tracks.map(((name, kinds)) => (name, track(kinds))).flatten(), [], ruler,
   )
+}
+
+#let timeline(strip) = block(breakable: false, above: 1.4em, {
+  block(strong(typed(strip.camera)))
+  if strip.bars.values().any(spans => spans != ()) { chart(strip) } else {
+    v(-0.3em) + text(size: 9.5pt, alarm[None of this camera's recordings has been read.])
+  }
 })
 
 #let report(name, body) = {

@@ -153,7 +153,9 @@ A model suggested where to look. Only a person's verdict makes a finding.
 
 = Unreviewed flags: the machine's suggestions <flags>
 
-#block(sticky: true)[Nobody has judged these, so they are not findings. A score ranks flags; it is not a probability.]
+#if data.unreviewed_flags != () {
+  block(sticky: true)[Nobody has judged these, so they are not findings. A score ranks flags; it is not a probability.]
+}
 #listing(
   data.unreviewed_flags, "unreviewed_flags.csv", ("Camera", "Source and file time", "Clock", "Score"),
   row => (camera(row), [#row.source, #stretch(row)], clock(row), decimal(row.score)),
@@ -197,9 +199,9 @@ A model suggested where to look. Only a person's verdict makes a finding.
   "overridden": alarm[Overridden by the reviewer],
 )
 #let origins = (stream: "the stream", name: "the file's name", burnt-in: "the picture, as read by the reviewer")
-#let correction(error) = if error == 0 [None applied] else [
-  The recorder was #if error > 0 [ahead] else [behind] by #time(calc.abs(error))
-]
+#let correction(error) = if error == 0 [None applied] else {
+  [The recorder was #if error > 0 [ahead] else [behind] by #time(calc.abs(error))]
+}
 
 #for source in data.sources {
   heading(level: 2, outlined: false)[#source.source #h(5pt) #text(weight: "regular", typed(source.file))]

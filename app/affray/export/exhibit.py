@@ -16,6 +16,8 @@ from affray.export.redaction import Mask, overlap, redact
 from affray.footage.index import Index
 from affray.footage.picture import Picture
 
+LEAD_SECONDS = 3.0  # what the window offers
+
 
 @dataclass(frozen=True)
 class Style:

@@ -27,20 +27,16 @@ def jpeg(exhibit: Exhibit, picture: Picture) -> bytes:
 
 
 def telling_frames(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-    """A frame from the beginning, the middle and the end."""
+    """A frame from the beginning, the middle and the end; and at least one from each file."""
     runs = [run for excerpt in excerpts for run in excerpt.readable()]
-    total = sum(len(run.frames) for run in runs)
-    return [
-        replace(run, frames=range(number, number + 1))
-        for run in runs
-        for stretch in _split(run.frames, max(1, round(STILLS * len(run.frames) / total)))
-        for number in [_pick(stretch, run.exhibit.index.keyframes)]
-    ]
-
-
-def _split(frames: range, count: int) -> list[range]:
-    ends = [len(frames) * place // count for place in range(count + 1)]
-    return [frames[start:stop] for start, stop in pairwise(ends) if start < stop]
+    shots = []
+    for place, run in enumerate(runs):
+        count = len(range(place, max(STILLS, len(runs)), len(runs)))  # dealt out like cards
+        ends = [len(run.frames) * step // count for step in range(count + 1)]
+        for start, stop in pairwise(sorted(set(ends))):
+            number = _pick(run.frames[start:stop], run.exhibit.index.keyframes)
+            shots.append(replace(run, frames=range(number, number + 1)))
+    return shots
 
 
 def _pick(frames: range, keyframes: np.ndarray) -> int:

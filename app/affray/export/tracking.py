@@ -6,11 +6,20 @@ import cv2
 import numpy as np
 
 from affray.core.geometry import Box
+from affray.footage.index import Index
+from affray.footage.reader import Reader
 
+BLOCK = 25  # frames
 GRID = 9  # points along each side of the box
 MIN_POINTS = 12
 MAX_ROUND_TRIP = 1.0  # pixels by which a point followed there and back may miss its start
 KEY_TOLERANCE = 1.0  # pixels
+
+
+def track(index: Index, box: Box, numbers: range) -> Iterator[tuple[int, Box]]:
+    """Follow a box from the first of some frames, forwards or backwards, until it is lost."""
+    with Reader(index) as reader:
+        yield from follow(box, _pictures(reader, numbers))
 
 
 def follow(box: Box, pictures: Iterable[tuple[int, np.ndarray]]) -> Iterator[tuple[int, Box]]:
@@ -31,18 +40,29 @@ def follow(box: Box, pictures: Iterable[tuple[int, np.ndarray]]) -> Iterator[tup
         yield number, Box(round(corner[0]), round(corner[1]), box.width, box.height)
 
 
-def fewest_keys(track: Mapping[int, Box]) -> dict[int, Box]:
+def fewest_keys(path: Mapping[int, Box]) -> dict[int, Box]:
     """Drop the boxes that gliding between the others would give anyway (Douglas and Peucker)."""
-    numbers = np.array(sorted(track))
-    boxes = np.array([track[number] for number in numbers])
+    numbers = np.array(sorted(path))
+    boxes = np.array([path[number] for number in numbers])
     kept = {0, len(numbers) - 1}
     while True:
         rows = sorted(kept)
         glide = np.column_stack([np.interp(numbers, numbers[rows], side) for side in boxes[rows].T])
         errors = np.abs(glide - boxes).max(axis=1)
         if errors.max() <= KEY_TOLERANCE:
-            return {number: track[number] for number in numbers[rows].tolist()}
+            return {number: path[number] for number in numbers[rows].tolist()}
         kept.add(int(errors.argmax()))
+
+
+def _pictures(reader: Reader, numbers: range) -> Iterator[tuple[int, np.ndarray]]:
+    """Video decodes only forwards, so going back takes a block at a time. Damage ends it."""
+    for start in range(0, len(numbers), BLOCK):
+        block = numbers[start : start + BLOCK]
+        decoded = {picture.number: picture for picture in reader.pictures(sorted(block))}
+        for number in block:
+            if number not in decoded:
+                return
+            yield number, decoded[number].rgb()
 
 
 def _move(

@@ -19,6 +19,7 @@ from affray.export.exhibit import Excerpt, Exhibit
 from affray.export.redaction import Mask
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
+from affray.review.items import Place
 from affray.review.session import Review
 
 
@@ -44,6 +45,15 @@ def case_exhibit(
         masks=tuple(Mask.from_json(box, index.shape) for box in boxes),
         recording=recording,
     )
+
+
+def case_excerpts(
+    review: Review, places: Iterable[Place], progress: Progress = silent, *, redacted: bool = True
+) -> list[Excerpt]:
+    return [
+        case_exhibit(review, recording, progress, redacted=redacted).during(span)
+        for recording, span in places
+    ]
 
 
 def recording_at(review: Review, path: Path) -> str:

@@ -20,9 +20,10 @@ NUDGES = {
 class Canvas(Picture):
     """The left button edits boxes; any other pans."""
 
-    drawn = Signal(Box)
-    moved = Signal(Box)
+    drawn = Signal(object)
+    moved = Signal(object)
     chosen = Signal(int)
+    grabbed = Signal()
 
     def __init__(self, size: tuple[int, int]) -> None:
         super().__init__()
@@ -46,6 +47,7 @@ class Canvas(Picture):
             super().mousePressEvent(event)
             return
         point = self._in_picture(event.position())
+        self.grabbed.emit()
         under = [key for key, box in self._boxes.items() if QRectF(*box).contains(point)]
         self._sliding = self._new = False
         if (corner := self._opposite_corner(event.position())) is not None:

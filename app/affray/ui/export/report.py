@@ -1,0 +1,93 @@
+"""Exporting the whole case, as a report or as an evidence package."""
+
+from collections import Counter
+
+from PySide6.QtWidgets import QWidget
+
+from affray.case.records import Kind
+from affray.core.progress import Progress
+from affray.export.destination import Destination, check_folder
+from affray.export.exhibit import Style
+from affray.review.reporting import export_package, export_report
+from affray.review.session import Review
+from affray.ui.export.form import ExportForm, Work
+from affray.ui.wording import counted, length, unjudged
+
+
+class _CaseForm(ExportForm):
+    def __init__(self, parent: QWidget, review: Review, what: str, suffixes: list[str]) -> None:
+        details = review.board.details
+        name = f"{(details.reference or details.title)[:40]} {what}"
+        super().__init__(parent, review, f"Export {what}", name, suffixes)
+
+    def summarise(self) -> None:
+        """Say what is unfinished now, since the report will."""
+        board = self.review.board
+        kinds = Counter(item.kind for item in board.items.values())
+        found = [counted(kinds[kind], kind) for kind in (Kind.INCIDENT, Kind.BOOKMARK)]
+        sources = counted(len(board.sources), "recording")
+        self.fact("It will hold", f"{' and '.join(found)}, from {sources}.")
+        blind = sum(map(unjudged, board.sources.values()))
+        unread = sum(source.recording.facts is None for source in board.sources.values())
+        open_ends = [
+            f"{counted(board.left, 'flag')} unreviewed" if board.left else "",
+            f"{length(blind)} not analysed" if blind else "",
+            f"{counted(unread, 'recording')} not read" if unread else "",
+        ]
+        if any(open_ends):
+            self.fact("It will note", f"{', '.join(filter(None, open_ends))}.", "warning")
+
+
+class ReportDialog(_CaseForm):
+    def __init__(self, parent: QWidget, review: Review) -> None:
+        super().__init__(parent, review, "report", [".pdf"])
+        self.tables = self.option(
+            "Write its rows as CSV and JSON, in a folder beside it", name="Options"
+        )
+        self.redacted = self.redaction_option()
+        self.summarise()
+
+    def work(self, to: Destination) -> Work:
+        review, redacted = self.review, self.redacted.isChecked()
+        tables = to.path.with_name(f"{to.path.stem} tables") if self.tables.isChecked() else None
+        if tables:
+            check_folder(tables)
+
+        def export(progress: Progress) -> str:
+            dossier = export_report(review, to, progress, tables=tables, redacted=redacted)
+            missing = sum(source.check == "missing" for source in dossier.sources)
+            caveat = f", with {counted(missing, 'recording')} missing" if missing else ""
+            return f"Exported the report to {to.path}{caveat}"
+
+        return export
+
+
+class PackageDialog(_CaseForm):
+    def __init__(self, parent: QWidget, review: Review) -> None:
+        super().__init__(parent, review, "evidence package", [])
+        self.lead_in, self.lead_out = self.leads()
+        self.sound = self.option("Keep the sound", checked=True, name="Options")
+        self.caption = self.caption_option()
+        self.redacted = self.redaction_option()
+        self.summarise()
+        self.say(
+            "A new folder with the report, clips, stills, tables, the audit log and the hash of "
+            "every file. Each recording is first checked against its intake hash."
+        )
+
+    def work(self, to: Destination) -> Work:
+        check_folder(to.path)
+        review = self.review
+        style = Style(
+            caption=self.caption.isChecked(),
+            redacted=self.redacted.isChecked(),
+            sound=self.sound.isChecked(),
+            lead_in=self.lead_in.value(),
+            lead_out=self.lead_out.value(),
+        )
+
+        def export(progress: Progress) -> str:
+            export_package(review, to.path, style, progress)
+            return f"Exported the package to {to.path}"
+
+        return export
