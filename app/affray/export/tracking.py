@@ -13,6 +13,7 @@ BLOCK = 25  # frames
 GRID = 9  # points along each side of the box
 MIN_POINTS = 12
 MAX_ROUND_TRIP = 1.0  # pixels by which a point followed there and back may miss its start
+MIN_LIKENESS = 0.6  # of its colours to those that it began with, from 0 to 1
 KEY_TOLERANCE = 1.0  # pixels
 
 
@@ -28,16 +29,21 @@ def follow(box: Box, pictures: Iterable[tuple[int, np.ndarray]]) -> Iterator[tup
     This is median flow: points that survive a trip to the next picture and back vote on the move.
     The box keeps its size, since one that shrank by mistake would uncover what it hides.
     """
-    corner, size = np.array(box[:2], float), np.array(box[2:])
-    before = None
-    for number, picture in pictures:
-        after = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-        move = np.zeros(2) if before is None else _move(before, after, corner, size)
+    size = np.array(box[2:])
+    middle = np.array([box[:2] + size / 4, box[:2] + size * 3 / 4])  # the rim is mostly background
+    before = first = None
+    for number, after in pictures:
+        move = np.zeros(2) if before is None else _move(before, after, middle)
         if move is None:
             return
-        corner += move
+        middle += move
+        colours = _colours(after, middle)
+        first = colours if first is None else first
+        if np.sqrt(first * colours).sum() < MIN_LIKENESS:  # it has slid onto something else
+            return
         before = after
-        yield number, Box(round(corner[0]), round(corner[1]), box.width, box.height)
+        x, y = middle[0] - size / 4
+        yield number, Box(round(x), round(y), box.width, box.height)
 
 
 def fewest_keys(path: Mapping[int, Box]) -> dict[int, Box]:
@@ -65,23 +71,53 @@ def _pictures(reader: Reader, numbers: range) -> Iterator[tuple[int, np.ndarray]
             yield number, decoded[number].rgb()
 
 
-def _move(
-    before: np.ndarray, after: np.ndarray, corner: np.ndarray, size: np.ndarray
-) -> np.ndarray | None:
-    shares = np.linspace(0.25, 0.75, GRID)  # the rim of a box is mostly background
-    grid = np.stack(np.meshgrid(shares, shares), axis=-1).reshape(-1, 2)
-    points = (corner + grid * size).astype(np.float32)
-    window = int(np.clip(size.min() // 3, 7, 21))
-    there, found = _flow(before, after, points, window)
-    back, returned = _flow(after, before, there, window)
+def _move(before: np.ndarray, after: np.ndarray, area: np.ndarray) -> np.ndarray | None:
+    """How far an area, given by two corners, has moved."""
+    leap = _best_match(before, after, area)
+    if leap is None:
+        return None
+    grid = np.meshgrid(*np.linspace(area[0], area[1], GRID).T)
+    points = np.stack(grid, axis=-1).reshape(-1, 2).astype(np.float32)
+    window = int(np.clip(np.ptp(area, axis=0).min() * 2 / 3, 7, 21))
+    there, found = _flow(before, after, points, leap, window)
+    back, returned = _flow(after, before, there, -leap, window)
     good = found & returned & (np.linalg.norm(back - points, axis=1) < MAX_ROUND_TRIP)
     return np.median((there - points)[good], axis=0) if good.sum() >= MIN_POINTS else None
 
 
+def _best_match(before: np.ndarray, after: np.ndarray, area: np.ndarray) -> np.ndarray | None:
+    """The move in whole pixels. Flow alone loses something small and fast to its background."""
+    sought, start = _crop(before, area)
+    sides = np.ptp(area, axis=0)
+    if (sought.shape[1::-1] < sides / 2).any():  # it has left the picture
+        return None
+    reach = 2 * sides.min() + 8
+    around, near = _crop(after, area + np.array([[-reach], [reach]]))
+    return near + cv2.minMaxLoc(cv2.matchTemplate(around, sought, cv2.TM_SQDIFF))[2] - start
+
+
+def _colours(picture: np.ndarray, area: np.ndarray) -> np.ndarray:
+    """The share of an area that each of 64 colours takes."""
+    pixels = _crop(picture, area)[0].reshape(-1, 3) // 64
+    return np.bincount(pixels @ [16, 4, 1], minlength=64) / max(len(pixels), 1)
+
+
+def _crop(picture: np.ndarray, area: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What lies of an area in the picture, and where that starts."""
+    start, stop = area.round().clip(0).astype(int)
+    return picture[start[1] : stop[1], start[0] : stop[0]], start
+
+
 def _flow(
-    before: np.ndarray, after: np.ndarray, points: np.ndarray, window: int
+    before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: np.ndarray, window: int
 ) -> tuple[np.ndarray, np.ndarray]:
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        before, after, points, points.copy(), winSize=(window, window), maxLevel=3
+        before,
+        after,
+        points,
+        (points + guess).astype(np.float32),
+        winSize=(window, window),
+        maxLevel=0,
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
     )
     return moved, found.ravel().astype(bool)

@@ -108,9 +108,11 @@ class Mp4Writer:
         )
         if not self._video.codec_context.is_open:
             self._video.codec_context.colorspace = frame.colorspace
+        number = frame.pts  # the frame may be the reader's own, which knows it by this
         frame.pts, frame.time_base, frame.pict_type = ticks(start), TICK, PictureType.NONE
         self._lengths[frame.pts] = ticks(end) - frame.pts
         self._encode(frame)
+        frame.pts = number
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._video.encode(frame):

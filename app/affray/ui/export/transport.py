@@ -83,7 +83,9 @@ class Transport(QWidget):
         self._where.setFont(theme.font(13))
         back = icon_button("step-backward", "Previous frame (Left)", lambda: self.step(-1))
         ahead = icon_button("step-forward", "Next frame (Right)", lambda: self.step(1))
-        self.setLayout(row(back, self._play, ahead, self.bar, self._where))
+        controls = row(back, self._play, ahead, self.bar, self._where)
+        controls.setStretchFactor(self.bar, 1)
+        self.setLayout(controls)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(lambda: self.bar.setValue(self.bar.value() + 1))
         index = self._index
