@@ -11,7 +11,7 @@ from affray.review.sources import Source
 from affray.ui import theme, wording
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk
-from affray.ui.dialogs.camera import CameraDialog, MoveDialog
+from affray.ui.dialogs.camera import MoveDialog
 from affray.ui.dialogs.recording import RecordingDialog
 from affray.ui.messages import confirm
 from affray.ui.player.playhead import Playhead
@@ -46,7 +46,6 @@ class FootageList(QWidget):
         actions.bind(
             {
                 actions.recording: lambda: RecordingDialog(self, desk, playhead.slot.source).open(),
-                actions.clock: self._set_clock,
                 actions.move: lambda: MoveDialog(self, desk, self._chosen()).open(),
                 actions.take_out: self._take_out,
             }
@@ -122,10 +121,6 @@ class FootageList(QWidget):
         menu.addSeparator()
         menu.addActions([actions.add_files, actions.add_folder, actions.relink])
         menu.popup(self.tree.viewport().mapToGlobal(point))
-
-    def _set_clock(self) -> None:
-        self._playhead.pause()
-        CameraDialog(self, self._desk, self._playhead.moment).open()
 
     def _take_out(self) -> None:
         keys, desk = self._chosen(), self._desk

@@ -13,6 +13,7 @@ from affray.ui.player.playhead import Playhead
 from affray.ui.player.route import LAST_INSTANT
 
 LEAD_SECONDS = 2.0  # played before an item, and after it
+_IN_SIGHT = 10.0
 
 
 class Selection(QObject):
@@ -43,6 +44,14 @@ class Selection(QObject):
     @property
     def places(self) -> Sequence[Place]:
         return self.marked or (self.current.parts if self.current else ())
+
+    @property
+    def out_of_sight(self) -> bool:
+        """Whether the playhead has left the one chosen item far behind, on every camera."""
+        if len(self.items) != 1:
+            return False
+        start = self._desk.timeline.position(self.items[0].recording, self.items[0].start)
+        return not -_IN_SIGHT < self._playhead.position - start < self.items[0].length + _IN_SIGHT
 
     def choose(self, items: Sequence[Item]) -> None:
         self.items = list(items)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from affray.case.records import Kind, Presence
 from affray.core.coverage import State
 from affray.core.timecode import format_time
+from affray.export.exhibit import stamp
 from affray.review.board import Board
 from affray.review.items import Item
 from affray.review.sources import Source
@@ -49,8 +50,8 @@ def length(seconds: float) -> str:
 
 
 def date_and_time(clock: datetime, *, millis: bool = False) -> str:
-    text = f"{clock:%Y-%m-%d %H:%M:%S.%f}"
-    return text[:-3] if millis else text[:-7]
+    text = stamp(clock.replace(tzinfo=None))
+    return text if millis else text[:-4]
 
 
 def when(source: Source, time: float) -> str:
@@ -71,8 +72,11 @@ class ItemWords(NamedTuple):
 
 def describe(board: Board, item: Item) -> ItemWords:
     source = board.sources[item.recording]
-    arrow = "↑ " if item.nudge > 0 else "↓ " if item.nudge < 0 else ""
-    remarks = ["Linked" if item.link else "", item.note, arrow + item.reason]
+    # Short, since it has to fit a row of the queue.
+    reason = item.reason.replace("Moved up: like the", "↑ Like").replace(
+        "Moved down: like the", "↓ Like"
+    )
+    remarks = ["Linked" if item.link else "", item.note, reason]
     return ItemWords(
         kind=KINDS[item.kind].name if item.key in board.items else "Moment",
         when=when(source, item.start),

@@ -10,6 +10,7 @@ from affray.review.lanes import Moment
 from affray.review.session import Added, Review
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk
+from affray.ui.dialogs.camera import CameraDialog
 from affray.ui.dialogs.details import DetailsDialog
 from affray.ui.exporting import bind_exports
 from affray.ui.footage_list import FootageList
@@ -126,6 +127,7 @@ class Workstation(QWidget):
                 actions.relink: lambda: choose_folder(
                     self, "Where is the footage now?", self._relink
                 ),
+                actions.clock: self._set_clock,
                 actions.cancel: self._cancel,
                 actions.switch_tab: lambda: self.tabs.setCurrentIndex(1 - self.tabs.currentIndex()),
             }
@@ -155,6 +157,11 @@ class Workstation(QWidget):
         run_task(
             self, "Looking for footage", lambda progress: review.relink(paths, progress), report
         )
+
+    def _set_clock(self) -> None:
+        self.playhead.pause()
+        recording, span = self.stage.frame()
+        CameraDialog(self, self.desk, Moment(recording, span.start)).open()
 
     def _double_click(self) -> None:
         if self.zones.sketch:

@@ -30,10 +30,8 @@ class CameraDialog(Form):
         self._was = date_and_time(clock.recorder(moment.time), millis=True) if clock else ""
         hint = "What the clock in the picture shows: 2026-03-14 23:41:05"
         self.recorder = self.field("Recorder time", QLineEdit(self._was, placeholderText=hint))
-        origin = f"From the {clock.origin}. " if clock else "This file has no clock. "
-        self.fields.addRow(
-            "", label(f"{origin}Type here what a burnt-in clock shows.", "muted", wrap=True)
-        )
+        origin = f"From the {clock.origin}." if clock else "The file has no clock of its own."
+        self.fields.addRow("", label(origin, "muted"))
         self.corrected = self.field("Corrected time", QLineEdit())
         self.say("All of this camera's recordings", "heading")
         self.error = QLineEdit(format_time(abs(camera.clock_error)))

@@ -28,10 +28,12 @@ class Form(QDialog):
         self.problem = label(role="warning", wrap=True)
         self.problem.hide()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.submit_button = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(self.fields, self.problem, STRETCH, buttons, margin=18))
+        self.submit_button.setDefault(True)
 
     def field(self, name: str, widget: W) -> W:
         widget.setAccessibleName(name)

@@ -37,7 +37,7 @@ class AdjustDialog(QDialog):
             slider.setSingleStep(5)
             slider.setAccessibleName(name)
             slider.valueChanged.connect(self._announce)
-            form.addRow(name, slider)
+            form.addRow(label(name), slider)
             self._sliders.append(slider)
         note = label("For viewing only: exports stay as recorded.", "muted")
         buttons = row(STRETCH, button("Reset", self._reset), button("Close", self.close))

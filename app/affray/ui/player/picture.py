@@ -159,7 +159,7 @@ class Picture(QWidget):
         ]
         colour = theme.GREEN if zone.include else theme.TEXT
         painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DashLine))
-        painter.setBrush(theme.faded(theme.GREEN, 20) if zone.include else QColor(0, 0, 0, 70))
+        painter.setBrush(theme.faded(theme.GREEN, 20) if zone.include else QColor(0, 0, 0, 40))
         polygon = QPolygonF(corners)
         painter.drawPolygon(polygon)
         if zone is self.sketch:
@@ -169,7 +169,7 @@ class Picture(QWidget):
                 painter.drawEllipse(corner, 4, 4)
         else:
             name = "Included" if zone.include else "Ignored"
-            painter.drawText(polygon.boundingRect(), Qt.AlignmentFlag.AlignCenter, name)
+            painter.drawText(min(corners, key=lambda it: it.x() + it.y()) + QPointF(6, 16), name)
 
     def _draw_caption(self, painter: QPainter) -> None:
         zoom = f"{self.zoom:.1f}× zoom" if self.zoom > 1 else ""

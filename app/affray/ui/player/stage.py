@@ -2,11 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from affray.case.records import Kind
 from affray.core.flags import box_at
+from affray.core.span import Span
+from affray.review.items import Place
 from affray.review.lanes import Moment
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk
@@ -34,6 +36,8 @@ class Stage(QWidget):
         self._count = 1
         self._active = 0
         self.views = [self._new_view(number) for number in range(len(actions.views))]
+        self.setObjectName("stage")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(2)
@@ -67,6 +71,17 @@ class Stage(QWidget):
     @property
     def _active_camera(self) -> str:
         return self._playhead.slot.source.camera.id
+
+    def frame(self) -> Place:
+        """The whole of the frame at the playhead, which may itself lie between two frames."""
+        recording, time = self._playhead.moment
+        index = self.active.index_of(recording)
+        span = Span(time, time)
+        if index and 0 <= time < index.duration:
+            number = index.frame_at(time)
+            whole = index.span_of(range(number, number + 1))
+            span = whole if time < whole.end else span
+        return Place(recording, span)
 
     def release(self) -> None:
         for view in self.views:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QObject
 
 from affray.case.records import Kind
-from affray.core.span import Span
 from affray.review.items import Item, Place
 from affray.review.lanes import Moment
 from affray.ui.actions import Actions
@@ -61,6 +60,9 @@ class Judging(QObject):
         selection = self._selection
         if selection.mark_in or selection.mark_out:
             self._add(selection.marked, kind)
+        elif selection.current and selection.out_of_sight:
+            selection.play(selection.current)
+            self._desk.say("Nothing was saved: the chosen flag was not on show. Here it is.")
         elif items := selection.items:
             following = self._queue.next_open(items)
             if judged := self._desk.edit(lambda: self._verdicts.judge(items, kind)):
@@ -73,7 +75,7 @@ class Judging(QObject):
             self._desk.say(f"Choose a flag to judge, or {_HOW_TO_MARK}.")
 
     def _bookmark(self) -> None:
-        here = self._frame()
+        here = self._stage.frame()
         later = Moment(here.recording, here.span.start + _BOOKMARK_SECONDS)
         moment = between(self._desk.timeline, Moment(here.recording, here.span.start), later)
         self._add(self._selection.marked or moment, Kind.BOOKMARK)
@@ -95,18 +97,12 @@ class Judging(QObject):
         items = self._selection.items
         self._desk.edit(lambda: self._verdicts.remove(items))
 
-    def _frame(self) -> Place:
-        """The frame on show, so that marks take in the whole of it."""
-        recording, time = self._playhead.moment
-        shot = self._stage.active.shot_at(recording, time)
-        return Place(recording, shot.span if shot else Span(time, time))
-
     def _mark_in(self) -> None:
-        recording, span = self._frame()
+        recording, span = self._stage.frame()
         self._selection.set_marks(Moment(recording, span.start), self._selection.mark_out)
 
     def _mark_out(self) -> None:
-        recording, span = self._frame()
+        recording, span = self._stage.frame()
         self._selection.set_marks(self._selection.mark_in, Moment(recording, span.end))
 
     def _trim_to_marks(self) -> None:

@@ -121,9 +121,8 @@ class QueuePanel(QWidget):
         board, searching = self._desk.board, not self._search_bar.isHidden()
         self._list_cameras()
         if searching:
-            items = [
-                board.items.get(key, item) for key, item in self._selection.suggestions.items()
-            ]
+            offered = self._selection.suggestions.values()
+            items = [board.items.get(it.key, it)._replace(reason=it.reason) for it in offered]
         else:
             kinds = [Kind(self.kind.currentData())] if self.kind.currentData() else list(Kind)
             items = board.queue(self.order.currentData(), self.camera.currentData(), kinds)

@@ -66,12 +66,12 @@ def draw_lanes(sheet: Sheet) -> QImage:
         for camera in sheet.cameras:
             slots = sheet.slots(sheet.board.timeline.lanes[camera])
             _draw_coverage(painter, sheet, slots, height)
-            _draw_curve(painter, sheet, slots, QRectF(0, BAND + 2, sheet.width, height - BAND - 5))
             for kind in _KINDS_IN_ORDER:
-                tint = theme.faded(KINDS[kind].colour, 36)
+                tint = theme.faded(KINDS[kind].colour, 30)
                 for left, width in sheet.runs(items.get((camera, kind), []), least=3):
                     painter.fillRect(QRectF(left, 0, width, height), tint)
                     marks.draw_item(painter, QRectF(left, 0, width, BAND), kind)
+            _draw_curve(painter, sheet, slots, QRectF(0, BAND + 2, sheet.width, height - BAND - 5))
             watched = [_on_axis(slot, span) for slot in slots for span in slot.source.watched]
             for left, width in sheet.runs(watched):
                 marks.draw_watched(painter, QRectF(left, 0, width, height))

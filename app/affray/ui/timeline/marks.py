@@ -27,7 +27,7 @@ _FILLS = {
     State.UNREADABLE: Fill(theme.BASE, _Pattern.DiagCrossPattern, theme.faded(theme.RED, 190)),
 }
 STATES_IN_ORDER = tuple(_FILLS)  # where they share a pixel, what was not judged comes out on top
-SCORE = theme.faded(theme.ACCENT, 130)
+SCORE = theme.faded(theme.ACCENT, 170)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 

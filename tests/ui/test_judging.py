@@ -1,0 +1,173 @@
+"""The queue, verdicts, marks and notes."""
+
+import pytest
+from PySide6.QtCore import QPoint
+
+from affray.case.records import Kind
+from affray.core.errors import AffrayError
+from tests.cases import Motion, add
+from tests.ui.user import CONTROL
+
+
+@pytest.fixture(autouse=True)
+def three_flags(user, review, minute):
+    """Unlike each other, so that a verdict on one moves no other."""
+    motions = Motion(9, 16, 0.7, 11), Motion(24, 31, 0.9, 12), Motion(39, 46, 0.8, 13)
+    add(review, minute(), *motions, Motion(51, 58, 0.3, 14))
+    user.open_case(review)
+
+
+def saved(review):
+    return [(round(item.start), item.kind) for item in review.refresh().queue("time")]
+
+
+def test_each_verdict_goes_straight_to_the_next_flag(user, review):
+    user.press("Down", "Y", "N")
+    assert user.station.tabs.tabText(0).endswith("1 left")
+    assert user.playhead.direction == 1 and user.playhead.moment.time < user.chosen.start
+    user.press("U")
+    assert saved(review) == [(9, Kind.UNSURE), (24, Kind.INCIDENT), (39, Kind.FALSE_ALARM)]
+
+
+def test_undo_returns_to_the_flag_and_redo_judges_it_again(user, review):
+    user.press("Down", "Y", "Ctrl+Z")
+    assert (round(user.chosen.start), user.chosen.kind) == (24, Kind.UNREVIEWED)
+    user.press("Ctrl+Shift+Z")
+    assert (24, Kind.INCIDENT) in saved(review)
+    user.press("Del")
+    assert review.refresh().left == 3
+
+
+def test_playing_waits_after_a_flag_so_that_a_late_key_judges_that_flag(user):
+    user.press("Down", *["]"] * 4)
+    flag = user.chosen
+    user.until(lambda: not user.playhead.direction)
+    assert user.playhead.moment.time == flag.parts[0].span.end + 2
+    assert user.chosen == flag
+
+
+def test_a_key_judges_the_flag_on_show_not_one_left_behind(user, review):
+    user.press("Down")
+    user.go_to(42)
+    user.press("N")
+    assert [start for start, kind in saved(review) if kind is Kind.FALSE_ALARM] == [39]
+
+
+def test_a_key_judges_nothing_when_the_chosen_flag_is_out_of_sight(user, review):
+    user.press("Down")
+    user.go_to(2)
+    user.press("Y")
+    assert review.refresh().left == 3
+
+
+def test_several_at_once(user, review):
+    user.click_row(0)
+    user.click_row(2, CONTROL)
+    user.press("N")
+    assert saved(review) == [(9, Kind.FALSE_ALARM), (24, Kind.FALSE_ALARM), (39, Kind.UNREVIEWED)]
+    user.press("Ctrl+A", "U")
+    assert {kind for _, kind in saved(review)} == {Kind.UNSURE}
+
+
+def test_marks_take_in_exactly_the_frames_on_show(user, review):
+    user.go_to(2.04)
+    user.press("I")
+    user.go_to(5.07)
+    user.press("O", "Y")
+    [mark] = review.case.refresh().marks.values()
+    assert (mark.kind, mark.parts[0].frames) == (Kind.INCIDENT, range(20, 51))
+
+
+def test_a_bookmark_leaves_the_flag_open(user, review):
+    user.go_to(26)
+    user.press("B")
+    assert (26, Kind.BOOKMARK) in saved(review)
+    assert review.board.left == 3
+
+
+def test_typing_a_note_judges_nothing_and_the_note_stays_with_its_flag(user, review):
+    user.press("Down", "T")
+    user.type("<i>yes, nun</i> b")
+    user.press("Down")
+    notes = [(item.kind, item.note) for item in review.refresh().queue()]
+    assert notes == [(Kind.UNREVIEWED, text) for text in ("<i>yes, nun</i> b", "", "")]
+    assert user.station.verdict_bar.note.text() == ""
+
+
+def test_a_note_that_is_being_typed_is_saved_on_quitting(user, review):
+    user.press("Down", "T")
+    user.type("red coat")
+    user.quit()
+    assert review.refresh().queue()[0].note == "red coat"
+
+
+def test_trimming_by_dragging_and_by_keys(user):
+    user.press("Down", "K")
+    lanes = user.station.timeline.lanes
+    area = lanes.rect_of(user.chosen.parts[0]).toRect()
+    y = area.center().y()
+    user.drag(lanes, QPoint(area.right(), y), QPoint(round(lanes.x_of(35.05)), y))
+    assert user.chosen.parts[0].span == pytest.approx((24, 35.1), abs=0.11)
+    user.go_to(20)
+    user.press("I", "Shift+T")
+    assert user.chosen.parts[0].span == pytest.approx((20, 35.1), abs=0.11)
+
+
+def test_a_verdict_that_cannot_be_saved_is_not_acknowledged(user, monkeypatch):
+    def refuse(*_):
+        raise AffrayError("The disk is full.")
+
+    user.press("Down")
+    flag = user.chosen
+    monkeypatch.setattr(user.station.desk.review.verdicts, "judge", refuse)
+    user.press("Y")
+    assert user.read_message() == "The disk is full."
+    assert user.chosen == flag
+
+
+def test_a_verdict_from_another_window_appears(user, review):
+    review.verdicts.judge(review.board.queue()[:1], Kind.INCIDENT)
+    user.until(lambda: user.rows[0].kind is Kind.INCIDENT)
+
+
+def test_order_and_filter(user):
+    queue = user.station.queue
+    user.pick(queue.order, "By time")
+    user.pick(queue.kind, "To review")
+    user.press("Down", "Y")
+    assert [round(item.start) for item in user.rows] == [24, 39]
+    assert user.chosen == user.rows[0]
+
+
+def test_sensitivity_reflags_and_verdicts_survive_it(user, review):
+    user.press("Down", "Y", *["Ctrl+Up"] * 6)
+    user.until(lambda: len(user.rows) == 4)
+    user.press(*["Ctrl+Down"] * 16)
+    user.until(lambda: len(user.rows) == 1)
+    assert saved(review) == [(24, Kind.INCIDENT)]
+
+
+def test_an_empty_queue_is_no_all_clear_and_offers_more(user, review):
+    user.press("Ctrl+A", "N")
+    assert "not an all-clear" in user.station.queue.outlook.words.text()
+    user.click_button("Show the next most likely")
+    user.until(lambda: user.rows[0].kind is Kind.UNREVIEWED)
+    assert 51 <= user.chosen.start < 58
+    user.press("Y")
+    assert saved(review)[-1][1] is Kind.INCIDENT
+
+
+def test_a_zone_drawn_on_the_picture_takes_its_flags_away(user):
+    view = user.station.stage.active
+    frame = view.frame_rect().toRect()
+    user.press("Z")
+    for corner in (
+        frame.topLeft() + QPoint(3, 30),
+        frame.bottomLeft() + QPoint(frame.width() // 2, -3),
+    ):
+        user.click(view, corner)
+    user.press("Return")
+    user.until(lambda: not user.rows)
+    user.window.commands.remove_zones.trigger()
+    user.click_button("Remove")
+    user.until(lambda: len(user.rows) == 3)
