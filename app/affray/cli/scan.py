@@ -3,7 +3,7 @@
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, BadParameter, Option
@@ -51,12 +51,19 @@ def scan(
     paths: Annotated[list[Path], Argument(metavar="PATH...", readable=False)],
     json_path: Annotated[
         Path | None,
-        Option("--json", metavar="FILE", callback=_output, help="Write JSON; - prints it."),
+        Option(
+            "--json",
+            metavar="FILE",
+            callback=_output,
+            allow_dash=True,
+            help="Write JSON; - prints it.",
+        ),
     ] = None,
     csv_path: Annotated[
         Path | None,
         Option("--csv", metavar="FILE", callback=_output, help="Write a table of flags."),
     ] = None,
+    case: Annotated[Path | None, Option(metavar="DIR", help="Keep the scan in a case.")] = None,
     threshold: Annotated[
         float | None, Option(metavar="T", callback=_share, help="The least score of a flag.")
     ] = None,
@@ -82,20 +89,26 @@ def scan(
         from affray.cli import scan_output
         from affray.footage.discover import discover
         from affray.footage.index import Overrides
-        from affray.learn.versions import active_model_path
-        from affray.model.file import load_model
-        from affray.scan import findings as scanning
-        from affray.scan.events import Job
 
         try:
             overrides = Overrides(aspect, rotation, rate)
         except AffrayError as error:
             raise BadParameter(str(error)) from error
         files, skipped = discover(paths)
-        chosen = load_model(model or active_model_path())
-        jobs = [Job(file, overrides) for file in files]
-        found = scanning.scan(jobs, chosen, thorough=thorough, pool=pool, progress=progress)
-        batch = scanning.Batch(chosen, chosen.threshold if threshold is None else threshold, found)
+        if case and overrides != Overrides():
+            raise BadParameter(
+                "in a case, set a recording's shape, rotation or rate in the window."
+            )
+        options: dict[str, Any] = {"thorough": thorough, "pool": pool, "progress": progress}
+        if case:
+            from affray.review.scanning import scan_into
+
+            batch = scan_into(case, files, model_path=model, threshold=threshold, **options)
+        else:
+            from affray.learn.versions import active_model_path
+            from affray.scan.findings import scan_files
+
+            batch = scan_files(files, model or active_model_path(), overrides, threshold, **options)
     if json_path != STANDARD_OUTPUT:
         scan_output.show(batch, skipped)
     for findings in batch.findings:

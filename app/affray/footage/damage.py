@@ -1,20 +1,10 @@
-"""Damage that shows without decoding: broken packets, lost bytes and a missing end."""
+"""Damage that shows without decoding: holes in the stream, and what they swallowed."""
 
 import numpy as np
 
 from affray.footage import timing
-from affray.footage.source import BARE, STREAMED, Source
+from affray.footage.source import Source
 from affray.footage.table import Table
-
-_HX_INDEX_BYTES = 200_016  # the block that closes an HXVS or HXVT file
-
-
-def spoiled_by(rows: np.ndarray, key_rows: np.ndarray, row: int, count: int) -> range:
-    """The frames, of `count`, that are lost with a packet: all up to the next keyframe."""
-    later = key_rows[np.searchsorted(key_rows, row, side="right") :]
-    numbers = rows["number"][row : later[0] if len(later) else None]
-    stop = max(int(rows["number"][later[0]]), 0) if len(later) else count
-    return range(int(numbers[numbers >= 0].min(initial=stop)), stop)
 
 
 def before_holes(source: Source, table: Table, times: np.ndarray) -> np.ndarray:
@@ -47,26 +37,24 @@ def before_holes(source: Source, table: Table, times: np.ndarray) -> np.ndarray:
     return np.union1d(np.flatnonzero(torn), placed[:-1][(lost > 0) & (stray > least)])
 
 
-def missing_end(source: Source, table: Table, length: float) -> float:
-    """The seconds that are missing after the last frame, of a file `length` seconds long.
+def frames_lost_within(table: Table) -> np.ndarray:
+    """For a bare stream, how many frames each packet's damage has swallowed.
 
-    Where the file does not say how long it was, but ends in bytes that cannot be read, this is a
-    nominal second.
+    Nothing records that. It is estimated from their bytes, and rounded so as to keep the rhythm of
+    the keyframes if they have one.
     """
-    video = source.video
-    if source.kind in BARE:
-        return 0.0
-    if source.kind in STREAMED:
-        unread = table.unread
-        if source.kind == "hxvs" and source.ends_with(b"HXFI", _HX_INDEX_BYTES):
-            unread -= _HX_INDEX_BYTES
-        return float(unread > 8192 + 2 * table.rows["size"].sum() / length)
-    if source.kind == "mov":
-        if len(video.index_entries) <= len(table.rows):
-            return 0.0
-        return max(float((video.duration or 0) * (video.time_base or 0)) - length, 0.001)
-    if source.kind == "avi":
-        short = float(video.frames * (video.time_base or 0)) - length
-    else:
-        short = (source.container.duration or 0) / 1e6 - max(table.end, length)
-    return short if short > 1 else 0.0
+    rows = table.rows
+    lost = np.zeros(len(rows), int)
+    if table.broken.all():
+        return lost
+    lost[table.broken] = rows["size"][table.broken] / rows["size"][~table.broken].mean()
+    keys = np.flatnonzero(rows["key"])
+    lengths = np.diff(keys)
+    hurt = np.add.reduceat(table.broken, keys)[:-1] > 0
+    rhythms = np.unique(lengths[1:][~hurt[1:]])
+    for key in np.flatnonzero(hurt) if len(rhythms) == 1 else []:
+        group = slice(keys[key], keys[key + 1])
+        whole = round((lengths[key] + lost[group].sum()) / rhythms[0]) * rhythms[0]
+        lost[group] = 0
+        lost[keys[key] + table.broken[group].argmax()] = max(whole - lengths[key], 0)
+    return lost

@@ -13,11 +13,11 @@ from affray.core.errors import AffrayError
 from affray.core.progress import Progress, part, silent
 from affray.core.span import Span
 from affray.core.timecode import format_time
-from affray.footage import damage, dav, order, timing
+from affray.footage import damage, dav, ending, order, timing
 from affray.footage.clock import Clock, clock_from_dates, clock_from_name
 from affray.footage.picture import Shape
 from affray.footage.probe import NO_OVERRIDES, Format, Overrides, probe
-from affray.footage.source import Identity, Source
+from affray.footage.source import BARE, Identity, Source
 from affray.footage.table import Table, read_table
 
 __all__ = ["NO_OVERRIDES", "Index", "Overrides", "read_index"]
@@ -109,6 +109,9 @@ class Index:
             "and has to be watched.": poor > 0,
             f"The file holds {self.format.video_streams} video streams, and only the largest is "
             "read. Export each camera to a file of its own.": self.format.video_streams > 1,
+            "The file has no timestamps, so times after the damage are estimates.": (
+                self.timing != "timestamps" and self.format.container in BARE and bool(self.problem)
+            ),
             "The recorder's clock jumps.": self.clock is not None and len(self.clock.pieces) > 1,
         }
         return [note for note, applies in notes.items() if applies]
@@ -155,8 +158,14 @@ class Index:
         return max(int(np.searchsorted(self.keyframes, number, side="right")) - 1, 0)
 
     def spoiled_by(self, row: int) -> Span | None:
-        """The stretch that is lost if a packet cannot be decoded."""
-        frames = damage.spoiled_by(self.rows, self.key_rows, row, len(self.times))
+        """The stretch that is lost if a packet cannot be decoded: up to the next keyframe."""
+        key = int(np.searchsorted(self.key_rows, row, side="right"))
+        stop_row = self.key_rows[key] if key < len(self.key_rows) else None
+        numbers = self.rows["number"][row:stop_row]
+        if key and 0 <= numbers[0] < self.keyframes[key - 1]:
+            key -= 1  # it is shown before the keyframe that it follows, and spoils nothing after
+        stop = int(self.keyframes[key]) if key < len(self.keyframes) else len(self.times)
+        frames = range(int(numbers[numbers >= 0].min(initial=stop)), stop)
         return self.span_of(frames) if frames else None
 
     def with_gaps(self, coverage: Iterable[Stretch]) -> Self:
@@ -194,7 +203,7 @@ def read_index(
         stated = stated if table.has_sound else replace(stated, sound=None)
         times, origin, dates = _time_frames(source, table, stated, part(progress, 0.9, 1.0))
         holes = damage.before_holes(source, table, times)
-        missing = damage.missing_end(source, table, _end(times, stated.rate))
+        missing = ending.missing_end(source, table, _end(times, stated.rate))
     identity.confirm(path)
     if overrides.rate:
         times, origin = timing.at_rate(times, overrides.rate), "overridden"
@@ -216,7 +225,8 @@ def read_index(
         drifts_little=_drifts_little(stated, table),
     )
     lost = [*_lost(index, table.broken, holes), Span(end, index.duration)]
-    return index.with_gaps(Stretch(*span, State.UNREADABLE) for span in lost)
+    index = index.with_gaps(Stretch(*span, State.UNREADABLE) for span in lost)
+    return replace(index, gaps=[gap for gap in index.gaps if not timing.is_hiccup(gap, end)])
 
 
 def _time_frames(
@@ -236,7 +246,8 @@ def _time_frames(
     known = stamps[np.isfinite(stamps)]
     if len(known) and (len(stamps) == 1 or known.min() < known.max()):
         return timing.to_times(stamps, 1 / rate), "timestamps", dates[shown]
-    times = (np.arange(len(shown)) / rate).round(6)
+    intervals = 1 + damage.frames_lost_within(table)[shown]
+    times = ((np.cumsum(intervals) - intervals) / rate).round(6)
     return times, "stated rate" if stated.rate else "assumed", dates[shown]
 
 
@@ -250,11 +261,18 @@ def _end(times: np.ndarray, rate: float | None) -> float:
 def _lost(index: Index, broken: np.ndarray, holes: np.ndarray) -> list[Span]:
     """What broken packets and holes cost. Frames ahead of the first keyframe are lost too."""
     bad = np.union1d(np.flatnonzero(broken), holes)
-    firsts = np.unique(np.searchsorted(index.key_rows, bad, side="right"), return_index=True)[1]
-    rows = [*bad[firsts], *([0] if index.key_rows[0] else [])]
-    lost = [span for row in rows if (span := index.spoiled_by(row))]
-    # The time that a hole skips belongs to the damage, up to the next frame.
-    return [Span(start, index._end_of(end - 2 * _ROUNDING)) for start, end in lost]
+    # Between two keyframes, the first and the last bad packet stand for all.
+    groups = np.searchsorted(index.key_rows, bad, side="right")
+    edges = np.diff(groups, prepend=-1).astype(bool) | np.diff(groups, append=-1).astype(bool)
+    lost = []
+    for row in [*bad[edges], *([0] if index.key_rows[0] else [])]:
+        if span := index.spoiled_by(row):
+            # Time that is skipped just before or within the damage is part of it.
+            near = index.times[max(index.frame_at(span.start) - 4, 0) :][:5]
+            skips = near[:-1][np.diff(near) > 1.5 / index.rate] if row in holes else near[:0]
+            start = skips[0] + 1 / index.rate if len(skips) else span.start
+            lost.append(Span(round(float(start), 6), index._end_of(span.end - 2 * _ROUNDING)))
+    return lost
 
 
 def _drifts_little(stated: Format, table: Table) -> bool:

@@ -29,15 +29,15 @@ def arrange(
     """The rows that are shown, in the order of showing, and the timestamp of each."""
     decoder = source.video.codec_context
     shown = np.flatnonzero(~table.hidden)
-    steps = np.diff(stamps)
+    steps = np.diff(stamps[np.isfinite(stamps)])
     reordered = np.count_nonzero(steps < 0) > len(steps) / 20
-    guessed = source.kind in ("avi", "asf") and decoder.name in ("h264", "hevc")
     if not decoder.has_b_frames and not reordered:
         return shown, stamps[shown]
-    if np.isnan(stamps).any() or guessed or (source.kind in _DECODING_STAMPS and not reordered):
-        order = _order_by_decoding(source, len(stamps), progress)
-        in_place = source.kind in _DECODING_STAMPS and (guessed or not reordered)
-        stamps = np.sort(stamps) if in_place else stamps[order]
+    in_decoding_order = source.kind in _DECODING_STAMPS and not reordered
+    if in_decoding_order or np.isnan(stamps).any():
+        order = _order_by_decoding(source, table.rows["key"], progress)
+        if not in_decoding_order:  # around damage, the decoder's order may not be the stamps'
+            stamps = np.where(_spoiled(table), np.nan, stamps)[order]
     else:
         order = shown[timing.showing_order(stamps[shown])]
         stamps = stamps[order]
@@ -46,7 +46,14 @@ def arrange(
     return order[start:], stamps[start:]
 
 
-def _order_by_decoding(source: Source, count: int, progress: Progress) -> np.ndarray:
+def _spoiled(table: Table) -> np.ndarray:
+    """The rows from each broken one up to the next keyframe."""
+    rows = np.arange(len(table.rows))
+    last_broken = np.maximum.accumulate(np.where(table.broken, rows, -1))
+    return last_broken >= np.maximum.accumulate(np.where(table.rows["key"], rows, 0))
+
+
+def _order_by_decoding(source: Source, keys: np.ndarray, progress: Progress) -> np.ndarray:
     """Ask the decoder, where frames are reordered and the file does not say how."""
     shown: list[int] = []
     with Source(source.path) as again:
@@ -56,14 +63,18 @@ def _order_by_decoding(source: Source, count: int, progress: Progress) -> np.nda
         packets = (packet for packet in again.packets() if packet.stream is again.video)
         for row, packet in enumerate(packets):
             if row % 64 == 0:
-                progress(row / count, f"Ordering the frames of {source.path.name}")
+                progress(row / len(keys), f"Ordering the frames of {source.path.name}")
             packet.pts, packet.dts = row, None
             with suppress(av.FFmpegError):
                 shown += [frame.pts or 0 for frame in decoder.decode(packet)]
         with suppress(av.FFmpegError):
             shown += [frame.pts or 0 for frame in decoder.decode(None)]
     # A packet that gave no frame keeps its place, as a frame that cannot be read.
-    places = np.arange(count)
+    places = np.arange(len(keys))
     once = np.array(list(dict.fromkeys(shown)), int)
     places[np.sort(once)] = once
+    # If it follows straight on a good keyframe, it leant on the frames before and is shown first.
+    for first, stop in timing.runs(~np.isin(np.arange(len(keys)), once)):
+        if first and keys[first - 1] and stop < len(keys) and not keys[stop]:
+            places[first - 1 : stop] = np.roll(places[first - 1 : stop], -1)
     return places

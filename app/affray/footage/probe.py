@@ -49,6 +49,7 @@ class Format:
     rate: float | None
     sound: str | None  # its codec
     video_streams: int
+    strict: bool  # its first keyframe survives a decoder that stops at the least error
 
     def __str__(self) -> str:
         container = {"mov": "mp4", "mpeg": "program stream"}.get(self.container, self.container)
@@ -88,7 +89,8 @@ def probe(source: Source) -> tuple[Format, av.VideoFrame]:
         decoder = av.VideoCodecContext.create(decoder.name, "r")  # type: ignore[assignment]
     decoder.thread_count = 1
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
-    frame = next(_frames(source, decoder), None)
+    keys: list[av.Packet] = []
+    frame = next(_frames(source, decoder, keys), None)
     if frame is None:
         raise diagnosis.undecodable(source.path)
     _check_size(source.path, frame.width, frame.height)
@@ -105,6 +107,7 @@ def probe(source: Source) -> tuple[Format, av.VideoFrame]:
         rate=float(rate) if rate and rate <= 500 else None,
         sound=sound.codec_context.codec.canonical_name if sound else None,
         video_streams=len(source.videos),
+        strict=decoder.name == "hevc" and _decodes_strictly(video, keys),
     )
     return stated, frame
 
@@ -114,9 +117,26 @@ def sound_stream(source: Source) -> av.AudioStream | None:
     return next((each for each in streams if each.codec_context and each.sample_rate), None)
 
 
-def _frames(source: Source, decoder: av.VideoCodecContext) -> Iterator[av.VideoFrame]:
+def _decodes_strictly(video: av.VideoStream, packets: list[av.Packet]) -> bool:
+    """The H.265 decoder hides damage unless it is strict, but then it refuses some vendors' SEI."""
+    decoder = av.VideoCodecContext.create("hevc", "r")
+    decoder.extradata, decoder.thread_count = video.codec_context.extradata, 1
+    decoder.options = {"err_detect": "explode", "skip_frame": "all"}  # headers alone will tell
+    try:
+        for packet in packets:
+            decoder.decode(packet)
+    except av.FFmpegError:
+        return False
+    return True
+
+
+def _frames(
+    source: Source, decoder: av.VideoCodecContext, keys: list[av.Packet]
+) -> Iterator[av.VideoFrame]:
+    """Decode from the start, and keep the latest keyframe's packet in `keys`."""
     packets = (packet for packet in source.packets() if packet.stream is source.video)
     for packet in islice(packets, _SEARCH_PACKETS):
+        keys[:] = [packet] if packet.is_keyframe else keys
         with suppress(av.FFmpegError):
             yield from decoder.decode(packet)
     with suppress(av.FFmpegError):

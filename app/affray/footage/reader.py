@@ -101,7 +101,7 @@ class Reader:
             threads = 1 if for_analysis else self._threads
             decoder_kind = threads, for_analysis and index.drifts_little
             run = self._run
-            if not (run and run.kind == decoder_kind and run.reaches(number)):
+            if not (run and run.kind == decoder_kind and run.reaches(number, self._lost)):
                 decoder = self._decoder(*decoder_kind)
                 run = self._run = _Run(index, self._cursor, decoder, decoder_kind, starts[0])
             frame = run.read(number, wanted)
@@ -131,7 +131,7 @@ class Reader:
             decoder.options = {"max_pixels": str(MAX_SIDE**2)}
             if rough:
                 decoder.options["skip_loop_filter"] = "all"
-            if decoder.name == "hevc":  # which otherwise hides damage without a word
+            if self.index.format.strict:
                 decoder.options["err_detect"] = "explode"
             self._decoders[threads, rough] = decoder
         decoder = self._decoders[threads, rough]
@@ -173,9 +173,9 @@ class _Run:
         self._skipped: deque[int] = deque(maxlen=8 * _REORDER_ROWS)
         self._ended = False
 
-    def reaches(self, number: int) -> bool:
+    def reaches(self, number: int, lost: np.ndarray) -> bool:
         """Whether reading on is the quickest way to a frame."""
-        if number < self._asked or number in self._skipped:
+        if number < self._asked or number in self._skipped or lost[self._asked : number].any():
             return False
         if self._ended:
             return any(frame.pts == number for frame in self._ready)

@@ -53,7 +53,7 @@ class Source:
     """A container, recognised by its content alone, and its main video stream."""
 
     def __init__(self, path: Path, *, kind: str | None = None, offset: int = 0) -> None:
-        self.path = path
+        self.path, self.size = path, Identity.of(path).size
         with ExitStack() as stack:
             self._file = _Nameless(path)
             stack.callback(self._file.close)
@@ -101,10 +101,6 @@ class Source:
         self._file.check()
         return data
 
-    def ends_with(self, tag: bytes, length: int) -> bool:
-        """Whether the last `length` bytes of the file begin with a tag."""
-        return self.read(max(Identity.of(self.path).size - length, 0), len(tag)) == tag
-
     def _find(self, tag: bytes, after: int) -> int:
         position = after + 1
         while len(block := self.read(position, 1 << 16)) >= len(tag):
@@ -145,7 +141,7 @@ class _Nameless:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._failure: OSError | None = None
-        if Identity.of(path).size == 0 or not path.is_file():
+        if not path.is_file() or not path.stat().st_size:
             raise diagnosis.empty(path)
         try:
             self._file = path.open("rb", buffering=0)

@@ -9,7 +9,7 @@ from affray.core.span import Span, merge
 PAUSE_SECONDS = 3.0  # no frame for this long...
 PAUSE_INTERVALS = 8  # ...and for this many usual intervals: nothing was recorded
 POOR_INTERVAL = 1 / 3.5
-_POOR_SECONDS = 2.0  # a shorter slow stretch is a hiccup
+_POOR_SECONDS = 2.0
 _LEAST_STEP = 0.002  # frames that share a timestamp are set this far apart
 _REORDER_FRAMES = 16  # how far H.264 and H.265 can move a frame from its place
 
@@ -43,7 +43,7 @@ def to_times(stamps: np.ndarray, interval: float) -> np.ndarray:
     """
     stamps = _filled(_without_spikes(stamps), interval)
     steps = np.diff(stamps)
-    back = np.flatnonzero(steps < -interval)
+    back = np.flatnonzero(steps < -max(np.median(steps) if len(steps) else 0.0, _LEAST_STEP))
     steps[back] = usual_steps(steps, back).clip(_LEAST_STEP)
     floor = np.arange(len(stamps)) * _LEAST_STEP
     times = np.concatenate([[0.0], np.cumsum(steps)])
@@ -83,8 +83,12 @@ def sparse_stretches(times: np.ndarray, end: float) -> list[Stretch]:
         for at in paused
     ]
     slow = merge((Span(*edges[run].tolist()) for run in runs(steps > POOR_INTERVAL)), gap=0.15)
-    least = min(_POOR_SECONDS, end)
-    return stretches + [Stretch(*span, State.TOO_POOR) for span in slow if span.length >= least]
+    return stretches + [Stretch(*span, State.TOO_POOR) for span in slow]
+
+
+def is_hiccup(gap: Stretch, end: float) -> bool:
+    """A few late frames leave a recording fit to be judged."""
+    return gap.state is State.TOO_POOR and gap.span.length < min(_POOR_SECONDS, end)
 
 
 def runs(mask: np.ndarray) -> np.ndarray:
@@ -108,10 +112,13 @@ def _without_spikes(stamps: np.ndarray) -> np.ndarray:
 
 
 def _filled(stamps: np.ndarray, interval: float) -> np.ndarray:
-    """Each unknown stamp follows the last known one by an interval a frame."""
+    """Spread unknown stamps evenly between known ones, but not across a pause or a jump."""
+    known = np.flatnonzero(np.isfinite(stamps))
+    if len(known) == len(stamps):
+        return stamps
+    paces = np.diff(stamps[known]) / np.diff(known)
+    usual = float(np.median(paces)) if len(paces) else interval
+    paces = np.append(np.where((paces > 0) & (paces < 1.5 * usual), paces, usual), usual)
     numbers = np.arange(len(stamps))
-    known = np.isfinite(stamps)
-    if not known.any():
-        return numbers * interval
-    anchors = np.maximum.accumulate(np.where(known, numbers, known.argmax()))
-    return stamps[anchors] + (numbers - anchors) * interval
+    anchors = (np.searchsorted(known, numbers, side="right") - 1).clip(0)
+    return stamps[known[anchors]] + (numbers - known[anchors]) * paces[anchors]

@@ -9,8 +9,8 @@ from affray.core.coverage import State, Stretch, cover
 from affray.core.flags import Scores, curve
 from affray.core.progress import Progress, silent
 from affray.footage.clock import Clock
-from affray.footage.index import Index
-from affray.model.file import Model
+from affray.footage.index import NO_OVERRIDES, Index, Overrides
+from affray.model.file import Model, load_model
 from affray.scan.events import Analysed, Finished, Hashed, Indexed, Job
 from affray.scan.pool import Pool
 from affray.scan.scanner import Scanner
@@ -57,6 +57,16 @@ class _Tally:
     coverage: list[Stretch] = field(default_factory=list)
     regions: list[Scores] = field(default_factory=list)
 
+    def add(self, event: Hashed | Indexed | Analysed, model: Model) -> None:
+        match event:
+            case Hashed(_, sha256):
+                self.sha256 = sha256
+            case Indexed(_, index):
+                self.index = index
+            case Analysed(_, _, (samples, coverage)):
+                self.coverage += coverage
+                self.regions += [model.score(samples)] if len(samples) else []
+
     def findings(self, problem: str | None) -> Findings:
         if self.index is None:
             return Findings(self.path, self.sha256, problem)
@@ -74,33 +84,30 @@ class _Tally:
         )
 
 
-def scan(
-    jobs: Sequence[Job],
-    model: Model,
+def scan_files(
+    paths: Sequence[Path],
+    model_path: Path,
+    overrides: Overrides = NO_OVERRIDES,
+    threshold: float | None = None,
     *,
     thorough: bool = False,
     pool: Pool | None = None,
     progress: Progress = silent,
-) -> list[Findings]:
-    """The findings for each job, in order."""
+) -> Batch:
+    """Scan files outside any case. The findings are in the order of the paths."""
+    model = load_model(model_path)
+    tallies: dict[Hashable, _Tally] = {key: _Tally(path) for key, path in enumerate(paths)}
     findings: dict[Hashable, Findings] = {}
-    tallies: dict[Hashable, _Tally] = {key: _Tally(job.path) for key, job in enumerate(jobs)}
     with Scanner(model.extractor, thorough=thorough, pool=pool) as scanner:
-        for key, job in enumerate(jobs):
-            scanner.add(key, job)
+        for key, path in enumerate(paths):
+            scanner.add(key, Job(path, overrides))
         while scanner.busy:
             for event in scanner.poll():
-                tally = tallies[event.key]
-                match event:
-                    case Hashed(_, sha256):
-                        tally.sha256 = sha256
-                    case Indexed(_, index):
-                        tally.index = index
-                    case Analysed(_, _, (samples, coverage)):
-                        tally.coverage += coverage
-                        tally.regions += [model.score(samples)] if len(samples) else []
-                    case Finished(_, problem):
-                        findings[event.key] = tallies.pop(event.key).findings(problem)
+                if isinstance(event, Finished):
+                    findings[event.key] = tallies.pop(event.key).findings(event.problem)
+                else:
+                    tallies[event.key].add(event, model)
             if job := scanner.current:
                 progress(scanner.share, f"Scanning {job.path.name}")
-    return [findings[key] for key in range(len(jobs))]
+    threshold = model.threshold if threshold is None else threshold
+    return Batch(model, threshold, [findings[key] for key in range(len(paths))])

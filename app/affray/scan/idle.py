@@ -1,56 +1,143 @@
-"""Finding still stretches without decoding them. When in doubt, a stretch is not still."""
+"""Finding still stretches without decoding them. When in doubt, a stretch is not still.
 
-from functools import cache
+A stretch between two keyframes is still if they are at most a few seconds apart, they look alike,
+and the packets between them show no burst. Packet sizes can only ever count against a stretch: at
+a constant bit rate they say nothing.
+"""
+
+from functools import lru_cache
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from affray.core.span import Span
+from affray.core.span import Span, merge
 from affray.footage.index import Index
 from affray.footage.reader import Reader
 
-LONGEST_INTERVAL = 5.0  # seconds between keyframes: in more, someone could come and go unseen
-SKETCH_PIXELS = 480 * 270
-LEAST_CHANGE = 6  # grey levels in a sketch
-BURST = 1.5  # times the usual size of a packet
+SHORTEST_INTERVAL = 1.4  # seconds; keyframes that are closer than this are passed over
+LONGEST_INTERVAL = 5.0  # in more than this, someone could come and go unseen
+SKETCH_PIXELS = 400 * 225
+LEAST_CHANGE = 6  # grey levels in a sketch; coding alone makes keyframes differ by less
+MOST_CHANGE = 12  # this much counts however noisy the picture is
+NOISE_MARGIN = 6.0
+BURST = 1.4  # times the bytes of the fullest moment in a quiet interval
+BURST_SECONDS = 0.5
+MOST_UNCHECKED = 3  # intervals taken as busy on trust, after several that were
+CLOCK_HEIGHT = 0.08  # of the picture, at most
+CLOCK_MARGIN = 0.2  # a burnt-in clock lies this near the top or the bottom
+CLOCK_TRIES = 2
 
 
 def find_idle(reader: Reader, windows: np.ndarray) -> np.ndarray:
-    """Which windows lie wholly between keyframes with nothing going on in between."""
+    """For each of some rising windows, whether all of it is still."""
     index = reader.index
+    keys = _keys_around(index, Span(windows[0, 0], windows[-1, 1]))
+    judge = _Judge(reader)
+    still: list[Span] = []
+    busy = unchecked = 0
+    for before, after in _calm_intervals(index, keys):
+        if unchecked:  # in a busy scene, looking would only decode each keyframe twice
+            unchecked -= 1
+        elif judge.alike(before, after):
+            still.append(Span(*index.times[index.keyframes[[before, after]]]))
+            busy = 0
+        else:
+            busy += 1
+            unchecked = min(max(busy - 2, 0), MOST_UNCHECKED)
+    idle = np.zeros(len(windows), bool)
+    for start, end in merge(still):
+        idle |= (windows[:, 0] >= start) & (windows[:, 1] <= end)
+    return idle
 
-    @cache
-    def sketch(key: int) -> np.ndarray | None:
-        picture = reader.keyframe(key)
-        return picture and _sketch(picture.luma())
 
-    @cache
-    def still(key: int) -> bool:
-        if not _could_be_still(index, key):
+def _keys_around(index: Index, span: Span) -> list[int]:
+    first, last = (index.key_before(index.frame_at(time)) for time in span)
+    keys: list[int] = []
+    due = 0.0
+    for key in range(first, min(last + 2, len(index.keyframes))):
+        number = index.keyframes[key]
+        if number >= 0 and index.times[number] >= due:
+            keys.append(key)
+            due = index.times[number] + SHORTEST_INTERVAL
+    return keys
+
+
+def _calm_intervals(index: Index, keys: list[int]) -> list[tuple[int, int]]:
+    """The pairs of keyframes between which the index itself shows nothing suspicious."""
+    width = max(round(BURST_SECONDS * index.rate), 1)
+    peaks = {}
+    for before, after in pairwise(keys):
+        start, end = index.times[index.keyframes[[before, after]]]
+        rows = index.rows[index.key_rows[before] : index.key_rows[after]]
+        if end - start <= LONGEST_INTERVAL and not rows["doubtful"].any():
+            sizes = np.where(rows["key"], 0, rows["size"] - rows["filler"])
+            peaks[before, after] = np.convolve(sizes, np.ones(width)).max() / width
+    quiet = np.percentile(list(peaks.values()) or [0], 30, method="lower")
+    return [pair for pair, peak in peaks.items() if peak <= BURST * quiet + 8]
+
+
+class _Judge:
+    """Compares keyframes, and learns to overlook a clock that is burnt into them."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._sketch = lru_cache(2)(self._sketch_of)
+        self._clock: tuple[slice, slice] | None = None
+        self._tries = CLOCK_TRIES
+
+    def alike(self, before: int, after: int) -> bool:
+        first, second = self._sketch(before), self._sketch(after)
+        if first is None or second is None or first.shape != second.shape:
             return False
-        before, after = sketch(key), sketch(key + 1)
-        if before is None or after is None or before.shape != after.shape:
+        changed = changes(first, second)
+        if self._clock is None and self._tries and (place := _line_of_text(changed)):
+            self._tries -= 1
+            self._clock = place if self._ticks(before, place) else None
+        if self._clock:
+            changed[self._clock] = False
+        return not changed.any()
+
+    def _sketch_of(self, key: int) -> np.ndarray | None:
+        picture = self._reader.keyframe(key)
+        return None if picture is None else sketch(picture.luma())
+
+    def _ticks(self, key: int, place: tuple[slice, slice]) -> bool:
+        """Whether a place changes twice in two seconds, one second apart, as no person does."""
+        index = self._reader.index
+        start = index.times[index.keyframes[key]]
+        numbers = [index.frame_at(start + step / 5) for step in range(11)]
+        sketches = [sketch(luma) for _, luma in self._reader.luma(numbers)]
+        if len(sketches) < len(numbers) or len({each.shape for each in sketches}) > 1:
             return False
-        return bool(cv2.absdiff(before, after).max() <= LEAST_CHANGE)
-
-    def idle(window: Span) -> bool:
-        frames = index.frames_in(window)
-        return all(map(still, range(index.key_before(frames[0]), index.key_before(frames[-1]) + 1)))
-
-    return np.array([idle(Span(*window)) for window in windows.tolist()])
+        steps = np.flatnonzero([changes(*pair)[place].any() for pair in pairwise(sketches)])
+        return len(steps) == 2 and abs(steps[1] - steps[0] - 5) <= 1
 
 
-def _could_be_still(index: Index, key: int) -> bool:
-    if key + 1 >= len(index.keyframes) or index.keyframes[key] < 0:
-        return False
-    start, end = index.times[index.keyframes[key : key + 2]]
-    rows = index.rows[index.key_rows[key] + 1 : index.key_rows[key + 1]]
-    if end - start > LONGEST_INTERVAL or rows["doubtful"].any():
-        return False
-    return not len(rows) or rows["size"].max() <= BURST * np.median(rows["size"]) + 16
-
-
-def _sketch(luma: np.ndarray) -> np.ndarray:
+def sketch(luma: np.ndarray) -> np.ndarray:
+    """A small picture, in which noise has averaged out but a distant figure has not."""
     while luma.size > 2 * SKETCH_PIXELS:
-        luma = cv2.resize(luma, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        height, width = luma.shape[0] // 2, luma.shape[1] // 2
+        even = luma[: 2 * height, : 2 * width]
+        luma = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
     return cv2.blur(luma, (3, 3))
+
+
+def changes(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Where two sketches differ by more than their noise, and a drift in brightness."""
+    difference = after.astype(np.int16) - before
+    sample = difference[::4, ::4]
+    drift = np.clip(np.median(sample), -LEAST_CHANGE, LEAST_CHANGE)
+    noise = 1.25 * np.abs(sample - drift).clip(max=LEAST_CHANGE).mean()
+    return np.abs(difference - drift) > np.clip(NOISE_MARGIN * noise, LEAST_CHANGE, MOST_CHANGE)
+
+
+def _line_of_text(changed: np.ndarray) -> tuple[slice, slice] | None:
+    """If all the change could be a clock's last digits, the place of its whole time."""
+    x, y, width, height = cv2.boundingRect(changed.view(np.uint8))
+    rows = len(changed)
+    at_edge = y + height < CLOCK_MARGIN * rows or y > (1 - CLOCK_MARGIN) * rows
+    if not (0 < height <= CLOCK_HEIGHT * rows and width <= 8 * height and at_edge):
+        return None
+    right = x + width + 2
+    return np.s_[max(y - 2, 0) : y + height + 2, max(right - 6 * height, 0) : right]

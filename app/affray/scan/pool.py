@@ -3,7 +3,7 @@
 This module imports nothing heavy, so that workers can be starting while the caller still is.
 """
 
-import importlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -172,7 +172,10 @@ def _serve(pipe: Connection) -> None:
     """A worker's life. It ends when the pipe closes, so it cannot outlive a killed parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    importlib.import_module("affray.scan.tasks").keep_to_one_core()
+    gc.set_threshold(100_000)  # loading libraries makes objects by the million, and no garbage
+    from affray.scan.tasks import keep_to_one_core
+
+    keep_to_one_core()
     _give_way()
     last = 0.0
 

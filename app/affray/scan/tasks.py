@@ -1,9 +1,9 @@
-"""The work that runs in a worker, here or on another machine."""
+"""The work that runs in a worker, here or on another machine.
+
+OpenCV and Numba take most of a second to load, so only a worker loads them, and only at need.
+"""
 
 from pathlib import Path
-
-import cv2
-from threadpoolctl import threadpool_limits
 
 from affray.core.coverage import State, Stretch
 from affray.core.files import sha256
@@ -15,13 +15,14 @@ from affray.footage.reader import Reader
 from affray.footage.source import Identity
 from affray.model.extractor import Extractor
 from affray.scan.chunks import Chunk
-from affray.scan.describe import describe
 from affray.scan.events import Analysis
-from affray.scan.idle import find_idle
 
 
 def keep_to_one_core() -> None:
     """There is a worker for each core already, and one thread gives the same sums everywhere."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
     cv2.setNumThreads(1)
     threadpool_limits(1)
 
@@ -42,6 +43,9 @@ def index_file(_: Extractor, progress: Progress, path: Path, overrides: Override
 def analyse(
     extractor: Extractor, progress: Progress, index: Index, chunk: Chunk, thorough: bool
 ) -> Analysis:
+    from affray.scan.describe import describe
+    from affray.scan.idle import find_idle
+
     def pulse(time: float) -> None:
         progress((time - chunk.span.start) / chunk.span.length, f"Scanning {index.path.name}")
 
