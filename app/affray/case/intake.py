@@ -118,9 +118,11 @@ def needs_hash(recording: Recording) -> bool:
     return touched or (recording.sha256 is None and recording.presence is Presence.PRESENT)
 
 
-def verify(store: Store, recording: Recording, progress: Progress = silent) -> Recording:
-    """Hash the file if need be."""
-    if not needs_hash(recording):
+def verify(
+    store: Store, recording: Recording, progress: Progress = silent, *, again: bool = False
+) -> Recording:
+    """Hash the file if need be, or with `again` even if it seems untouched."""
+    if not (again or needs_hash(recording)):
         return recording
     file = File.at(recording.path)
     try:

@@ -6,7 +6,8 @@ holds up a verdict.
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -17,6 +18,7 @@ from affray.case.database import Database
 from affray.case.records import Details, Recording
 from affray.core.coverage import Stretch
 from affray.core.documents import pack, unpack
+from affray.core.errors import AffrayError
 from affray.core.flags import Scores
 from affray.core.samples import Samples
 from affray.core.span import Span
@@ -29,6 +31,7 @@ _SCHEMA = [
     "CREATE TABLE indexes (reading TEXT PRIMARY KEY, body BLOB)",
     "CREATE TABLE chunks (scan TEXT, number INTEGER, start REAL, end REAL, coverage BLOB,"
     " samples BLOB, UNIQUE (scan, number))",
+    "CREATE INDEX chunks_by_time ON chunks (scan, end, start, number)",
     "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT, scan TEXT,"
     " number INTEGER, coverage BLOB, regions BLOB, UNIQUE (model, scan, number))",
 ]
@@ -67,8 +70,9 @@ class Scans:
     def index(self, recording: Recording) -> Index | None:
         query = "SELECT body FROM indexes WHERE reading = ?"
         for (body,) in self._database.rows(query, recording.reading):
-            index = unpack(body, Index, self._database.path)
-            return replace(index, path=recording.path, identity=recording.identity)
+            with suppress(AffrayError):  # it is made again from the footage
+                index = unpack(body, Index, self._database.path)
+                return replace(index, path=recording.path, identity=recording.identity)
         return None
 
     def save_chunk(self, scan: str, number: int, coverage: list[Stretch], samples: Samples) -> None:
@@ -86,12 +90,11 @@ class Scans:
         [(body,)] = self._database.rows(query, scan, number)
         return unpack(body, Samples, self._database.path)
 
-    def samples(self, scan: str, spans: Sequence[Span] = (EVERYTHING,)) -> Iterator[Samples]:
-        """The chunks that reach into any of the spans, one at a time and in order."""
-        query = "SELECT number, start, end FROM chunks WHERE scan = ? AND end ORDER BY start"
-        for number, start, end in self._database.rows(query, scan):
-            if any(span.overlap(Span(start, end)) for span in spans):
-                yield self.chunk(scan, number)
+    def samples(self, scan: str, span: Span = EVERYTHING) -> Iterator[Samples]:
+        """The chunks that reach into a span, one at a time and in order."""
+        query = "SELECT number FROM chunks WHERE scan = ? AND end > ? AND start < ? ORDER BY end"
+        for (number,) in self._database.rows(query, scan, *span):
+            yield self.chunk(scan, number)
 
     def save_scores(self, model: str, scan: str, scores: Mapping[int, Scores]) -> None:
         with self._database.transaction() as sql:

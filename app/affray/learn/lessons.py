@@ -23,7 +23,7 @@ from affray.model.file import Model
 
 SHIFT = 7.0  # enough to take the marked example itself across any usual threshold
 ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6)  # the first that keeps the reference fights is used
-INCIDENT_ONSET = 0.5
+INCIDENT_ONSET = 0.55  # these act on every camera, so their reach is short
 TOLERANCE = 0.01  # the recall that may be lost on fights moved into a taught view
 CONTRAST = 150
 MOST_FROM_A_CLIP = 60
@@ -41,8 +41,7 @@ class Example(NamedTuple):
 
 class Fitted(NamedTuple):
     correction: Correction | None
-    views: int  # those in which false alarms were learned
-    recall_in_view: float | None  # the lowest, were the reference fights filmed in one of them
+    recall_in_view: float | None  # the lowest, were the reference fights filmed in a taught view
     refusals: list[str]  # why some views' false alarms were not learned
 
 
@@ -76,6 +75,7 @@ def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) 
         it._replace(samples=_alarming(model, it.samples)) for it in examples if not it.violent
     ]
     incidents = [_leading(model, it.samples) for it in examples if it.violent]
+    missed = [_leading(model, it.samples) for it in examples if _is_missed(model, it)]
     teacher = _Teacher(model, references, incidents, [it.samples for it in alarms])
     lessons, recalls, refusals = [], [], []
     groups = _by_view(alarms)
@@ -90,10 +90,9 @@ def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) 
                 f"The false alarms from {names} look so like reference fights that learning them "
                 "would lower recall. Check their labels in the library."
             )
-    if incidents:
-        lessons.append(teacher.towards(Samples.join(incidents)))
-    correction = Correction(teacher.anchors, teacher.spread, tuple(lessons)) if lessons else None
-    return Fitted(correction, len(recalls), min(recalls, default=None), refusals)
+    if missed:
+        lessons.append(teacher.towards(Samples.join(missed)))
+    return Fitted(teacher.correction(lessons), min(recalls, default=None), refusals)
 
 
 class _Teacher:
@@ -104,7 +103,7 @@ class _Teacher:
         free = np.array([row.tobytes() not in held_out for row in model.vectors])
         fights = [model.vectors[free & model.violent], *(it.vectors for it in incidents)]
         calm = [model.vectors[free & ~model.violent], *(it.vectors for it in alarms)]
-        self.anchors = np.concatenate([*fights, *(calm if incidents else [])])
+        self.anchors = np.concatenate([*fights, *calm])
         self.spread = spread_of(model.vectors)
         self._anchors = self.anchors.astype(np.float32)
         self._fights = sum(map(len, fights))
@@ -130,6 +129,14 @@ class _Teacher:
     def towards(self, incidents: Samples) -> Lesson:
         return self._lesson(incidents, range(self._fights, len(self.anchors)), _NO_VIEWS, SHIFT)
 
+    def correction(self, lessons: Sequence[Lesson]) -> Correction | None:
+        """It keeps only the anchors that the lessons use."""
+        if not lessons:
+            return None
+        used = np.unique(np.concatenate([lesson.contrast for lesson in lessons]))
+        renumbered = (replace(it, contrast=np.searchsorted(used, it.contrast)) for it in lessons)
+        return Correction(self.anchors[used], self.spread, tuple(renumbered))
+
     def _lesson(self, marked: Samples, opposite: range, views: np.ndarray, shift: float) -> Lesson:
         examples = marked.vectors[-MOST_IN_A_LESSON:]
         near = likeness(self._anchors[opposite.start : opposite.stop], examples, self.spread)
@@ -137,6 +144,10 @@ class _Teacher:
         contrast = opposite.start + np.argsort(-near.max(axis=1), kind="stable")[:count]
         weights = fit_weights(examples, self._anchors[contrast], self.spread)
         return Lesson(examples, contrast, weights, views, shift, INCIDENT_ONSET)
+
+
+def _is_missed(model: Model, example: Example) -> bool:
+    return example.violent and curve(model.score(example.samples)).peak < model.threshold
 
 
 def _alarming(model: Model, samples: Samples) -> Samples:

@@ -93,10 +93,9 @@ class Board:
             listed = [part for item in self.by_recording.get(key, ()) for part in item.parts]
             seen = [*source.watched, *(part.span for part in listed if part.recording == key)]
             near = [Span(span.start - 1.0, span.end + 1.0) for span in seen]
-            below = source.curve.values < self.threshold
-            unseen[key] = source.curve[below & ~centred_in(source.curve.spans, near)]
+            unseen[key] = source.curve[~centred_in(source.curve.spans, near)]
         return [
-            flag_item(self.sources[key], moment, "Scored below the threshold")
+            flag_item(self.sources[key], moment, "Not flagged, but among the most likely")
             for key, moment in best_moments(unseen, count)
         ]
 

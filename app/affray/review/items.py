@@ -1,5 +1,6 @@
 """What the queue lists: flags that await a verdict, and what people have marked."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from affray.case.records import Kind, Mark, Part
 from affray.core.flags import JOIN_SECONDS, Flag, Scores, find_flags
 from affray.core.geometry import Box
-from affray.core.span import Span, subtract
+from affray.core.span import Span, merge, subtract
 from affray.review.lanes import Lane
 from affray.review.sources import Source
 
@@ -81,11 +82,13 @@ def answered(marks: Iterable[Mark]) -> dict[str, list[Span]]:
 
 def open_flags(windows: Scores, threshold: float, judged: Sequence[Span]) -> Iterator[Flag]:
     """The flags, less what is judged. A verdict on part of a flag leaves the rest to be judged."""
+    judged = merge(judged)
+    starts, ends = [span.start for span in judged], [span.end for span in judged]
     for flag in find_flags(windows, threshold):
-        if not any(span.overlap(flag.span) for span in judged):
+        if not (over := judged[bisect_right(ends, flag.start) : bisect_left(starts, flag.end)]):
             yield flag
             continue
-        for rest in subtract([flag.span], judged):
+        for rest in subtract([flag.span], over):
             if rest.length > FRINGE_SECONDS:
                 for piece in find_flags(windows[centred_in(windows.spans, [rest])], threshold):
                     start, end = max(piece.start, rest.start), min(piece.end, rest.end)

@@ -1,7 +1,7 @@
 """Using stored vectors within a case: moving flags that resemble verdicts, and finding similar."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,15 +15,17 @@ from affray.core.span import Span
 from affray.core.timecode import format_time
 from affray.learn.similar import LEADING, Gauge
 from affray.review.board import Board, Nudge
-from affray.review.items import Item, Place, best_moments, flag_item, windows_in
+from affray.review.items import Item, best_moments, flag_item, windows_in
 from affray.review.models import model_at_hand
 from affray.review.session import Review
 from affray.review.sources import Source
+from affray.scan.windows import LENGTH
 
 PULL = {Kind.INCIDENT: 0.4, Kind.FALSE_ALARM: -0.6}  # on the rank, at full resemblance
+FAINTEST = 0.1  # a weaker resemblance is no reason to move a flag
 _BATCH = 2048
 # A source is replaced when its scan or its zones change, and then its signatures go with it.
-_signatures_read: WeakKeyDictionary[Source, dict[Place, np.ndarray]] = WeakKeyDictionary()
+_signatures_read: WeakKeyDictionary[Source, dict[Span, np.ndarray]] = WeakKeyDictionary()
 
 
 def rerank(review: Review) -> None:
@@ -40,7 +42,7 @@ def rerank(review: Review) -> None:
         for start in range(0, len(waiting), _BATCH):
             likeness = unknown[start : start + _BATCH] @ known.T
             nearest, strengths = likeness.argmax(axis=1), gauge.resemblance(likeness.max(axis=1))
-            for row in np.flatnonzero(strengths):
+            for row in np.flatnonzero(strengths >= FAINTEST):
                 amount = PULL[judged[nearest[row]].kind] * float(strengths[row])
                 nudges[waiting[start + row].key] = Nudge(amount, reasons[nearest[row]])
     if nudges != review.nudges:
@@ -73,36 +75,29 @@ def find_similar(review: Review, item: Item, count: int = 30) -> list[Item]:
 
 
 def _signatures(review: Review, board: Board, items: Sequence[Item], gauge: Gauge) -> np.ndarray:
-    """A row for each item: zeros if nothing is known to move in it. Only new ones are read."""
-    wanted: defaultdict[str, list[Place]] = defaultdict(list)
-    places = [max(item.parts, key=lambda part: part.span.length) for item in items]
-    for place in places:
-        wanted[place.recording].append(place)
-    signatures: dict[Place, np.ndarray] = {}
-    for key, here in wanted.items():
-        source = board.sources[key]
-        known = _signatures_read.setdefault(source, {})
-        known.update(_read(review, board, [it for it in here if it not in known], gauge))
-        signatures |= known
-    return np.stack([signatures[place] for place in places])
+    """A row for each item, from its longest part. Each is read from the disk only once."""
+    rows = []
+    for item in items:
+        key, span = max(item.parts, key=lambda part: part.span.length)
+        known = _signatures_read.setdefault(source := board.sources[key], {})
+        if span not in known:
+            known[span] = _signature(review, _scan(board, source), source.regions, span, gauge)
+        rows.append(known[span])
+    return np.stack(rows)
 
 
-def _read(
-    review: Review, board: Board, places: Sequence[Place], gauge: Gauge
-) -> Iterable[tuple[Place, np.ndarray]]:
-    for place in places:
-        source = board.sources[place.recording]
-        regions = source.regions[windows_in(source.regions.spans, place.span)]
-        leading = regions[np.argsort(-regions.values, kind="stable")[:LEADING]]
-        spans = [Span(*span) for span in leading.spans]
-        samples = Samples.join(review.case.scans.samples(_scan(board, source), spans))
-        rows = [
-            _row_of(samples, *region) for region in zip(leading.spans, leading.boxes, strict=True)
-        ]
-        if rows:
-            yield place, gauge.signature(samples.vectors[rows], leading.values)
-        else:
-            yield place, np.zeros_like(gauge.centre)
+def _signature(review: Review, scan: str, regions: Scores, span: Span, gauge: Gauge) -> np.ndarray:
+    """Zeros if nothing is known to move in the stretch."""
+    starts = regions.spans[:, 0]
+    near = regions[bisect_left(starts, span.start - LENGTH) : bisect_left(starts, span.end)]
+    within = near[windows_in(near.spans, span)]
+    leading = within[np.argsort(-within.values, kind="stable")[:LEADING]]
+    if not len(leading):
+        return np.zeros_like(gauge.centre)
+    reach = Span(leading.spans.min(), leading.spans.max())
+    samples = Samples.join(review.case.scans.samples(scan, reach))
+    rows = [_row_of(samples, *region) for region in zip(leading.spans, leading.boxes, strict=True)]
+    return gauge.signature(samples.vectors[rows], leading.values)
 
 
 def _row_of(samples: Samples, span: np.ndarray, box: np.ndarray) -> int:

@@ -51,7 +51,7 @@ class Scanning:
         self.state = Status()
         self._review, self._case, self._pool = review, review.case, pool
         self._playhead = "", 0.0
-        self._queued: dict[_Ticket, Recording] = {}
+        self._queued: dict[_Ticket, Source] = {}  # each as it was when queued
         self._tried: set[_Ticket] = set()
         self._checked = time.monotonic()
 
@@ -110,7 +110,7 @@ class Scanning:
         due = {
             _Ticket(source.id, scan_key(source.recording, board.details), source.path): source
             for source, _, _ in board.timeline.slots.values()
-            if _is_due(source) or source.id in under_way
+            if _is_due(source, source.id in under_way)
         }
         self._tried &= due.keys()  # so a drive that comes back is tried again
         return {ticket: source for ticket, source in due.items() if ticket not in self._tried}
@@ -121,7 +121,7 @@ class Scanning:
             del self._queued[ticket]
         for ticket, source in wanted.items():
             if ticket not in self._queued:
-                self._queued[ticket] = source.recording
+                self._queued[ticket] = source
                 work.add(ticket, self._job(source))
 
     def _job(self, source: Source) -> Job:
@@ -145,7 +145,7 @@ class Scanning:
     def _keep(self, event: Event, work: Scanner, model: Model) -> None:
         ticket = event.key
         assert isinstance(ticket, _Ticket)
-        recording = self._queued[ticket]
+        recording = self._queued[ticket].recording
         match event:
             case Hashed(_, digest):
                 if not self._accept_hash(recording, digest):
@@ -168,8 +168,10 @@ class Scanning:
             return False
 
     def _finish(self, ticket: _Ticket, problem: str | None, model: Model) -> None:
-        del self._queued[ticket]
+        only_hashed = self._queued.pop(ticket).finished
         self._tried.add(ticket)
+        if only_hashed:
+            return
         if problem:
             intake.check_all(self._case)
         with self._case.change() as change:
@@ -239,10 +241,9 @@ def scan_into(
     return Batch(model, board.threshold, findings)
 
 
-def _is_due(source: Source) -> bool:
-    recording = source.recording
-    unfinished = recording.facts is None or source.unanalysed
-    return (unfinished and recording.presence is Presence.PRESENT) or intake.needs_hash(recording)
+def _is_due(source: Source, under_way: bool) -> bool:
+    present = source.recording.presence is Presence.PRESENT
+    return (present and (under_way or not source.finished)) or intake.needs_hash(source.recording)
 
 
 def _findings(path: Path, source: Source) -> Findings:

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -42,7 +43,8 @@ class Review:
         self.nudges: Mapping[str, Nudge] = {}
         self._building = threading.Lock()
         intake.check_all(self.case)
-        known.remember(self.case)
+        with suppress(AffrayError):  # a full disk must not keep anyone from their case
+            known.remember(self.case)
         self.board = build(self._inputs())
 
     def __enter__(self) -> Self:

@@ -74,6 +74,11 @@ class Source:
         return self.spans(State.NOT_ANALYSED)
 
     @property
+    def finished(self) -> bool:
+        """Whether scanning has nothing left to do here."""
+        return self.recording.facts is not None and not self.unanalysed
+
+    @property
     def status(self) -> str:
         """`waiting` to be read, `unreadable`, `partial` while any is unjudged, or `complete`."""
         if self.recording.facts is None:

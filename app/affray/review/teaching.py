@@ -157,7 +157,7 @@ def _samples(case: Case, source: Source, index: Index, span: Span, model: Model)
             samples = describe(reader, windows[windows_in(windows, span)], model.extractor)
     else:
         scan = scan_key(source.recording, case.records.details)
-        samples = Samples.join(case.scans.samples(scan, [span]))
+        samples = Samples.join(case.scans.samples(scan, span))
         samples = samples[windows_in(samples.spans, span)]
     return source.in_zones(samples)
 

@@ -1,0 +1,110 @@
+"""Cases with planted scan results, and a model whose scores are known in advance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from affray.case.scans import scan_key
+from affray.core.coverage import State, Stretch
+from affray.core.places import SHIPPED_MODEL
+from affray.core.samples import Samples
+from affray.core.span import Span
+from affray.model.classifiers import Esda
+from affray.model.file import Calibration, Model, Reference, load_model
+from affray.review import models
+from affray.review.session import Review
+from affray.scan.windows import plan_windows
+
+FIGHT, CALM = 1, 2  # kinds of motion that the plain model was trained on
+_SLOPE = 20.0
+
+
+class Motion(NamedTuple):
+    """Something that moves for a while. Motions of one `kind` have similar vectors."""
+
+    start: float
+    end: float
+    score: float
+    kind: int = FIGHT
+    box: tuple[int, int, int, int] = (10, 40, 40, 40)
+
+
+def view(camera: int) -> np.ndarray:
+    return np.random.default_rng([7, camera]).integers(256, size=(12, 16), dtype=np.uint8)
+
+
+def samples_of(
+    motion: Motion, windows: np.ndarray | None = None, camera: int = 0, seed: int = 0
+) -> Samples:
+    """A region in each window that lies within the motion. The plain model gives it its score."""
+    if windows is None:
+        windows = np.arange(motion.start, motion.end, 1.5)[:, None] + [0.0, 1.9]
+    spans = windows[(windows[:, 0] >= motion.start) & (windows[:, 1] <= motion.end)]
+    width = _shipped().vectors.shape[1]
+    noise = np.random.default_rng([seed, motion.kind, int(motion.start * 1000)])
+    vectors = 0.85 * np.random.default_rng(motion.kind).standard_normal(width)
+    vectors = (vectors + 0.5 * noise.standard_normal((len(spans), width))) / np.sqrt(width)
+    vectors[:, 0] = np.log(motion.score / (1 - motion.score)) / _SLOPE
+    boxes = np.tile(np.int32(motion.box), (len(spans), 1))
+    views = np.tile(view(camera), (len(spans), 1, 1))
+    return Samples(spans, boxes, vectors.astype(np.float16), views)
+
+
+@cache
+def plain_model() -> Model:
+    """It reads a region's score from the first number of its vector. Its threshold is 0.5."""
+    slopes = np.zeros((_shipped().vectors.shape[1], 1), np.float32)
+    slopes[0] = _SLOPE
+    kinds = [FIGHT] * 3 + [CALM] * 3 + list(range(100, 294))
+    training = [samples_of(Motion(0, 2, 0.5, kind), seed=n + 1) for n, kind in enumerate(kinds)]
+    model = replace(
+        _shipped(),
+        name="plain",
+        classifier=Esda(slopes, np.zeros(1, np.float32)),
+        calibration=Calibration(1.0, 0.0),
+        threshold=0.5,
+        vectors=Samples.join(training).vectors,
+        violent=np.array([kind % 2 == FIGHT for kind in kinds]),
+    )
+    fights = [reference_fight(number) for number in range(20)]
+    return replace(model, reference=tuple(Reference(it, model.score(it).values) for it in fights))
+
+
+def reference_fight(number: int) -> Samples:
+    return samples_of(Motion(0, 4, 0.8, FIGHT), camera=50 + number, seed=500 + number)
+
+
+def add(review: Review, path: Path, *motions: Motion, camera: int = 0) -> str:
+    """Add a recording as if a scan had found these motions in it. Returns its id."""
+    [key] = review.add([path]).recordings.values()
+    plant(review, key, *motions, camera=camera)
+    review.refresh()
+    return key
+
+
+def plant(review: Review, key: str, *motions: Motion, camera: int = 0) -> None:
+    model, index = models.model_of(review.case), review.index(key)
+    windows = plan_windows(index)
+    found = _in_order([samples_of(motion, windows, camera) for motion in motions])
+    scan = scan_key(review.case.recording(key), review.case.records.details)
+    review.case.scans.save_chunk(scan, 0, [Stretch(0.0, index.duration, State.ANALYSED)], found)
+    review.case.scans.save_scores(model.sha256, scan, {0: model.score(found)})
+
+
+def spans(items: Sequence) -> list[Span]:
+    """Of every part of some items, to a hundredth of a second."""
+    return [Span(*np.round(part.span, 2).tolist()) for item in items for part in item.parts]
+
+
+def _in_order(parts: list[Samples]) -> Samples:
+    samples = Samples.join(parts)
+    return samples[np.argsort(samples.spans[:, 0], kind="stable")]
+
+
+@cache
+def _shipped() -> Model:
+    return load_model(SHIPPED_MODEL)
