@@ -1,8 +1,7 @@
 """The PDF report. `resources/report.typ` has its words and its layout."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import groupby
 from pathlib import Path
 
 from affray.core.progress import Progress, part
@@ -11,8 +10,6 @@ from affray.export import stills
 from affray.export.dossier import Dossier
 from affray.export.exhibit import Excerpt
 from affray.export.typesetting import typeset
-from affray.footage.picture import Picture
-from affray.footage.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -33,19 +30,9 @@ def write_report(
     progress: Progress,
 ) -> None:
     """`shots` has the frame of each of `dossier.stills`."""
-    pictures = zip(shots, decode(shots, part(progress, 0, 0.8)), strict=True)
-    jpegs = [stills.jpeg(shot.exhibit, picture) for shot, picture in pictures]
+    jpegs = list(stills.render(shots, stills.jpeg, part(progress, 0, 0.8)))
     progress(0.8, "Setting the pages")
     data = {**asdict(dossier), "strips": [asdict(strip) for strip in strips]}
     pdf = typeset("report.typ", data, jpegs)
     progress(1.0, "Saving the report")
     path.write_bytes(pdf)
-
-
-def decode(shots: Sequence[Excerpt], progress: Progress) -> Iterator[Picture]:
-    for _, group in groupby(enumerate(shots), key=lambda pair: id(pair[1].exhibit.index)):
-        numbered = list(group)
-        with Reader(numbered[0][1].exhibit.index) as reader:
-            for done, shot in numbered:
-                progress(done / len(shots), "Taking stills")
-                yield reader.picture(shot.frames.start)

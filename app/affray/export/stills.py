@@ -1,17 +1,22 @@
 """Single frames: full-size PNG stills, and the smaller pictures of a report."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
 
+from affray.core.progress import Progress
 from affray.export.exhibit import Excerpt, Exhibit
 from affray.footage.picture import Picture
+from affray.footage.reader import Reader
 
 STILLS = 3  # for each incident or bookmark
 REPORT_SIDE = 720  # pixels
+_BATCH = 12
 
 
 def png(exhibit: Exhibit, picture: Picture, *, caption: bool = False) -> bytes:
@@ -24,6 +29,26 @@ def jpeg(exhibit: Exhibit, picture: Picture) -> bytes:
     scale = min(1.0, REPORT_SIDE / max(width, height))
     pixels = exhibit.draw(picture, (round(width * scale), round(height * scale)))
     return _encode(".jpg", pixels, cv2.IMWRITE_JPEG_QUALITY, 85)
+
+
+def render(
+    shots: Sequence[Excerpt], encode: Callable[[Exhibit, Picture], bytes], progress: Progress
+) -> Iterator[bytes]:
+    """Each shot's first frame, in order. One decoder cannot spread single frames over the cores."""
+
+    def render_batch(batch: list[Excerpt]) -> list[bytes]:
+        with Reader(batch[0].exhibit.index) as reader:
+            return [encode(shot.exhibit, reader.picture(shot.frames.start)) for shot in batch]
+
+    runs = [list(run) for _, run in groupby(shots, lambda shot: shot.exhibit.recording)]
+    batches = [run[start : start + _BATCH] for run in runs for start in range(0, len(run), _BATCH)]
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+    try:
+        for done, files in enumerate(pool.map(render_batch, batches)):
+            progress(done / len(batches), "Taking stills")
+            yield from files
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def telling_frames(excerpts: Sequence[Excerpt]) -> list[Excerpt]:

@@ -19,7 +19,7 @@ from affray.export.destination import Destination, check_folder, new_folder
 from affray.export.dossier import Dossier, ExportRow, write_tables
 from affray.export.exhibit import PLAIN, Excerpt, Style
 from affray.export.redaction import overlap
-from affray.export.report import decode, write_report
+from affray.export.report import write_report
 from affray.review.dossier import Clerk
 from affray.review.exporting import (
     case_exhibit,
@@ -167,11 +167,12 @@ class _Draft:
 
     def write_stills(self, folder: Path, style: Style, progress: Progress) -> Iterator[ExportRow]:
         counts = Counter[str]()
-        pictures = decode([shot for _, shot in self.shots], progress)
-        for (label, shot), picture in zip(self.shots, pictures, strict=True):
+        encode = partial(stills.png, caption=style.caption)
+        files = stills.render([shot for _, shot in self.shots], encode, progress)
+        for (label, shot), png in zip(self.shots, files, strict=True):
             counts[label] += 1
             name = f"stills/{_file_name(label, counts[label])}.png"
-            (folder / name).write_bytes(stills.png(shot.exhibit, picture, caption=style.caption))
+            (folder / name).write_bytes(png)
             yield self.row(label, shot, name, sha256(folder / name))
 
     def logged_clips(self) -> Iterator[ExportRow]:
