@@ -61,6 +61,10 @@ def undecodable(path: Path) -> AffrayError:
     )
 
 
+def too_long(path: Path, limit: str) -> AffrayError:
+    return AffrayError(f"{path.name} is longer than the limit of {limit}. Export it in parts.")
+
+
 def is_text(head: bytes) -> bool:
     """Video has control bytes from its first few bytes on."""
     return bool(head) and min(head) >= ord("\t")

@@ -13,7 +13,7 @@ from affray.core.errors import AffrayError
 from affray.core.progress import Progress, part, silent
 from affray.core.span import Span
 from affray.core.timecode import format_time
-from affray.footage import damage, dav, ending, order, timing
+from affray.footage import damage, dav, diagnosis, ending, order, timing
 from affray.footage.clock import Clock, clock_from_dates, clock_from_name
 from affray.footage.picture import Shape
 from affray.footage.probe import NO_OVERRIDES, Format, Overrides, probe
@@ -209,7 +209,7 @@ def read_index(
         times, origin = timing.at_rate(times, overrides.rate), "overridden"
     end = _end(times, overrides.rate or stated.rate)
     if end + missing > MAX_SECONDS:
-        raise AffrayError(f"{path.name} claims to last more than a year, which is the limit.")
+        raise diagnosis.too_long(path, "a year")
     index = Index(
         path=path,
         identity=identity,

@@ -39,7 +39,7 @@ def arrange(
         if not in_decoding_order:  # around damage, the decoder's order may not be the stamps'
             stamps = np.where(_spoiled(table), np.nan, stamps)[order]
     else:
-        order = shown[timing.showing_order(stamps[shown])]
+        order = shown[timing.showing_order(stamps[shown], table.rows["key"][shown])]
         stamps = stamps[order]
     # Frames shown before the opening keyframe lean on an earlier file, and are shown with that.
     start = int(np.argmax(order == 0)) if table.rows["key"][0] else 0

@@ -1,11 +1,12 @@
 """A decoded frame, and how it is turned and stretched for showing."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import av
 import numpy as np
 
-_TURNS = {
+_TURNS: dict[int, list[tuple[str, str | None]]] = {
     0: [],
     90: [("transpose", "clock")],
     180: [("hflip", None), ("vflip", None)],
@@ -59,7 +60,7 @@ class Picture:
         if frame.format.name not in _LUMA_FIRST:
             frame = frame.reformat(format="yuv420p", threads=1)
         plane = frame.planes[0]
-        rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)
+        rows = np.frombuffer(cast(bytes, plane), np.uint8).reshape(-1, plane.line_size)
         pixels = rows[: frame.height : 2 if self.frame.interlaced_frame else 1, : frame.width]
         if self.shape.rotation:
             return np.ascontiguousarray(np.rot90(pixels, -self.shape.rotation // 90))

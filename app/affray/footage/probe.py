@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
 import av
 
@@ -86,7 +87,7 @@ def probe(source: Source) -> tuple[Format, av.VideoFrame]:
     _check_size(source.path, video.width, video.height)
     decoder = video.codec_context
     if source.kind in BARE:  # the demuxer tells its own decoder of a rate that it made up
-        decoder = av.VideoCodecContext.create(decoder.name, "r")  # type: ignore[assignment]
+        decoder = cast(av.VideoCodecContext, av.CodecContext.create(decoder.name, "r"))
     decoder.thread_count = 1
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
     keys: list[av.Packet] = []
@@ -121,7 +122,7 @@ def _decodes_strictly(video: av.VideoStream, packets: list[av.Packet]) -> bool:
     """The H.265 decoder hides damage unless it is strict, but then it refuses some vendors' SEI."""
     decoder = av.VideoCodecContext.create("hevc", "r")
     decoder.extradata, decoder.thread_count = video.codec_context.extradata, 1
-    decoder.options = {"err_detect": "explode", "skip_frame": "all"}  # headers alone will tell
+    decoder.options = {"err_detect": "explode", "skip_loop_filter": "all"}
     try:
         for packet in packets:
             decoder.decode(packet)

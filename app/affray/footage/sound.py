@@ -1,7 +1,9 @@
 """A recording's sound, on the same times as its frames."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -10,28 +12,17 @@ from affray.core.span import Span
 from affray.footage.cursor import Cursor
 from affray.footage.index import Index
 from affray.footage.probe import sound_stream
+from affray.footage.table import UNKNOWN
 
 _REACH = 3.0  # seconds by which sound may be stored before or after its picture
 _JITTER = 0.08  # a timestamp this near the end of the sound before it simply follows on
 
 
-def sound_packets(index: Index, span: Span) -> Iterator[tuple[float, av.Packet]]:
-    """The sound's own packets from a little before a span to a little after, with their times."""
-    if not index.format.sound:
-        return
-    key = index.key_before(index.frame_at(span.start - _REACH))
-    first = int(index.key_rows[key]) if key else 0
-    stop = int(index.row_of[index.frame_at(span.end + _REACH)]) + 1
-    stop = len(index.rows) if span.end + _REACH >= index.times[-1] else stop
-    with closing(Cursor(index)) as cursor:
-        anchors: list[tuple[float, float | None]] = []
-        for row in range(first, stop):
-            video, number = cursor.packet(row), index.rows["number"][row]
-            if video is not None and number >= 0:
-                anchors = [*anchors[-1:], (float(index.times[number]), _seconds(video))]
-            if anchors:
-                yield from _placed(cursor, cursor.passed, anchors)
-        yield from _placed(cursor, list(cursor.rest()), anchors)
+class _Anchor(NamedTuple):
+    """A frame's time, and the timestamp that the file gives it."""
+
+    time: float
+    stamp: float
 
 
 def read_sound(
@@ -56,26 +47,12 @@ def read_sound(
     yield from _silence(total - done, rate, channels)
 
 
-def _placed(
-    cursor: Cursor, packets: list[av.Packet], anchors: list[tuple[float, float | None]]
-) -> Iterator[tuple[float, av.Packet]]:
-    """Time packets by the frames stored beside them, which carries them over any jump."""
-    stream = sound_stream(cursor.source) if packets else None
-    by_place = cursor.index.format.container == "dhav" or cursor.index.timing == "overridden"
-    for packet in packets:
-        if packet.stream is stream and anchors:
-            stamp = _seconds(packet)
-            leads = [(stamp - own, time) for time, own in anchors if None not in (stamp, own)]
-            lead, time = min(leads, key=lambda pair: abs(pair[0]), default=(0.0, anchors[0][0]))
-            yield anchors[0][0] if by_place else time + lead, packet
-
-
 def _decoded(
     index: Index, span: Span, rate: int, channels: int
 ) -> Iterator[tuple[float, np.ndarray]]:
     decoder = None
     resampler = av.AudioResampler("s16", "mono" if channels == 1 else "stereo", rate)
-    for time, packet in sound_packets(index, span):
+    for time, packet in _timed_packets(index, span) if index.format.sound else ():
         decoder = decoder or packet.stream.codec_context
         with suppress(av.FFmpegError, ValueError):  # damaged, or the format changes midway
             frames = [out for frame in decoder.decode(packet) for out in resampler.resample(frame)]
@@ -84,10 +61,44 @@ def _decoded(
                 yield time, samples.reshape(-1, channels)
 
 
+def _timed_packets(index: Index, span: Span) -> Iterator[tuple[float, av.Packet]]:
+    """The sound from a little before a span to a little after.
+
+    Each packet is timed against the frames stored beside it, which carries it over any jump.
+    """
+    first = int(index.key_rows[index.key_before(index.frame_at(span.start - _REACH))])
+    last = index.frame_at(span.end + _REACH)
+    stop = len(index.rows) if last == len(index.times) - 1 else int(index.row_of[last])
+    anchors: deque[_Anchor] = deque(maxlen=2)
+    with closing(Cursor(index)) as cursor:
+        for row in range(first, stop + 1):
+            if row < stop:
+                cursor.packet(row)
+                anchors.extend(_anchor(cursor, row))
+            others = cursor.passed if row < stop else cursor.rest()
+            for packet in others if anchors else ():
+                if packet.stream is sound_stream(cursor.source):
+                    yield _time(index, packet, anchors), packet
+
+
+def _anchor(cursor: Cursor, row: int) -> Iterator[_Anchor]:
+    index = cursor.index
+    number, stamp = int(index.rows["number"][row]), int(index.rows["stamp"][row])
+    # These two stamp packets in the order of decoding, so a reordered frame has another's stamp.
+    misplaced = index.format.container in ("avi", "asf") and number != row
+    if number >= 0 and stamp != UNKNOWN and not misplaced:
+        tick = cursor.source.video.time_base or 0
+        yield _Anchor(float(index.times[number]), float(stamp * tick))
+
+
+def _time(index: Index, packet: av.Packet, anchors: deque[_Anchor]) -> float:
+    if packet.pts is None or index.format.container == "dhav" or index.timing == "overridden":
+        return anchors[0].time  # only its place in the file can be trusted
+    stamp = float(packet.pts * packet.time_base)
+    nearest = min(anchors, key=lambda anchor: abs(anchor.stamp - stamp))
+    return nearest.time + stamp - nearest.stamp
+
+
 def _silence(count: int, rate: int, channels: int) -> Iterator[np.ndarray]:
     for start in range(0, count, rate):
         yield np.zeros((min(rate, count - start), channels), np.int16)
-
-
-def _seconds(packet: av.Packet) -> float | None:
-    return None if packet.pts is None else float(packet.pts * packet.time_base)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import av
 import numpy as np
 
-from affray.core.errors import AffrayError
 from affray.core.progress import Progress
+from affray.footage import diagnosis
 from affray.footage.source import BARE, Source
+from affray.footage.units import Units
 
 MAX_FRAMES = 10_000_000  # over four days at 25 frames a second
 UNKNOWN = np.iinfo(np.int64).min
@@ -29,8 +30,6 @@ ROW = np.dtype(
 _NOTE = np.dtype([*ROW.descr, ("hidden", "?"), ("broken", "?"), ("others", "<u4")])
 _pack = struct.Struct("<qqIIIi????I").pack
 _AVI_CHUNK_HEADER = 8
-_FILLER = b"\xff\x80\x00"
-_ZEROS = bytes(48)  # H.264 and H.265 escape any three zero bytes in a row
 
 
 @dataclass(frozen=True)
@@ -47,60 +46,62 @@ class Table:
 
 
 def read_table(source: Source, progress: Progress) -> Table:
-    video = source.video
-    escaped = video.codec_context.name in ("h264", "hevc")
-    prefix = _length_prefix(video.codec_context)
-    # A transport stream is also marked corrupt where two good files were simply joined.
-    short_is_broken = source.kind not in ("mpegts", "mpeg")
+    units = Units(source.video.codec_context)
     notes = bytearray()
     last: dict[int, av.Packet] = {}
     others = reached = 0
     for count, packet in enumerate(source.packets()):
-        position = packet.pos
-        reached = (reached if position is None else position) + packet.size
+        reached = (reached if packet.pos is None else packet.pos) + packet.size
         last[packet.stream_index] = packet
-        if count % 2048 == 0:
-            _check_length(source, len(notes) // _NOTE.itemsize)
+        if count % 256 == 0:
             progress(min(reached / source.size, 1.0), f"Indexing {source.path.name}")
-        if packet.stream is not video:
+        if packet.stream is source.video:
+            notes += _note(source.kind, units, packet, others)
+            others = 0
+        else:
             others += packet.size
-            continue
-        data = bytes(packet)
-        stamp = _stamp(source.kind, packet)
-        zeroed = escaped and _ZEROS in data
-        broken = (
-            (packet.is_corrupt and short_is_broken)
-            or (prefix and not _adds_up(data, prefix))
-            or (zeroed and not prefix and _zeroed_within(data))
-        )
-        notes += _pack(
-            -1 if position is None else position,
-            UNKNOWN if stamp is None else stamp,
-            len(data),
-            len(data) - len(data.rstrip(_FILLER)),
-            zlib.crc32(data),
-            -1,
-            packet.is_keyframe,
-            packet.is_corrupt or zeroed,
-            packet.is_discard,
-            broken,
-            min(others, 0xFFFFFFFF),
-        )
-        others = 0
+        if len(notes) > MAX_FRAMES * _NOTE.itemsize:
+            raise diagnosis.too_long(source.path, f"{MAX_FRAMES:,} frames")
     noted = np.frombuffer(notes, _NOTE)
-    if source.kind in BARE:
-        noted["broken"] |= _swollen(noted)
     if source.kind == "avi":
-        _restamp_avi(video, noted)
+        _restamp_avi(source.video, noted)
+    broken = noted["broken"] | (_swollen(noted) if source.kind in BARE else False)
+    noted["doubtful"] |= broken
     return Table(
         rows=noted[list(ROW.names or ())].astype(ROW),
         hidden=noted["hidden"].copy(),
-        broken=noted["broken"].copy(),
+        broken=broken & (not _is_habit(broken, noted["key"])),
         others=noted["others"].copy(),
         end=max(map(_end, last.values()), default=0.0),
         unread=source.size - reached,
         has_sound=any(each.stream.type == "audio" for each in last.values()),
     )
+
+
+def _note(kind: str, units: Units, packet: av.Packet, others: int) -> bytes:
+    data, stamp = bytes(packet), _stamp(kind, packet)
+    zeros = units.has_zeros(data)
+    # A transport stream is also marked corrupt where two good files were simply joined.
+    cut = packet.is_corrupt and kind not in ("mpegts", "mpeg")
+    return _pack(
+        -1 if packet.pos is None else packet.pos,
+        UNKNOWN if stamp is None else stamp,
+        len(data),
+        units.filler(data),
+        zlib.crc32(data),
+        -1,
+        packet.is_keyframe,
+        packet.is_corrupt or zeros,
+        packet.is_discard,
+        cut or units.are_broken(data, zeros),
+        min(others, 0xFFFFFFFF),
+    )
+
+
+def _is_habit(broken: np.ndarray, keys: np.ndarray) -> bool:
+    """A flaw after nearly every keyframe is a vendor's way of writing, and left to the decoder."""
+    groups = np.cumsum(keys)
+    return bool(keys.sum() >= 3 and len(np.unique(groups[broken])) > 0.9 * keys.sum())
 
 
 def _stamp(kind: str, packet: av.Packet) -> int | None:
@@ -126,31 +127,3 @@ def _swollen(rows: np.ndarray) -> np.ndarray:
     keys = rows["size"][rows["key"]]
     large = max(np.percentile(keys, 90, method="lower") if len(keys) else np.inf, 1024)
     return rows["size"] > 4 * max(large, np.percentile(rows["size"], 99, method="lower"))
-
-
-def _check_length(source: Source, frames: int) -> None:
-    if frames > MAX_FRAMES:
-        raise AffrayError(
-            f"{source.path.name} has more than {MAX_FRAMES:,} frames, which is the limit. "
-            "Export it in shorter parts."
-        )
-
-
-def _length_prefix(decoder: av.VideoCodecContext) -> int:
-    """How many bytes give the length of each unit in a packet; 0 if start codes part them."""
-    header = decoder.extradata or b""
-    place = {"h264": 4, "hevc": 21}.get(decoder.name)
-    return (header[place] & 3) + 1 if place and len(header) > place and header[0] == 1 else 0
-
-
-def _zeroed_within(data: bytes) -> bool:
-    """Zeros may pad the end of a unit, but then a start code or nothing comes after them."""
-    return data[data.index(_ZEROS) :].lstrip(b"\0")[:1] not in (b"", b"\1")
-
-
-def _adds_up(data: bytes, prefix: int) -> bool:
-    """Whether a packet is a chain of units, with at most some padding after them."""
-    at = 0
-    while at + prefix < len(data) and (length := int.from_bytes(data[at : at + prefix])):
-        at += prefix + length
-    return 0 < at <= len(data) and not data[at + prefix :].strip(b"\0")

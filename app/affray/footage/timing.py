@@ -11,7 +11,7 @@ PAUSE_INTERVALS = 8  # ...and for this many usual intervals: nothing was recorde
 POOR_INTERVAL = 1 / 3.5
 _POOR_SECONDS = 2.0
 _LEAST_STEP = 0.002  # frames that share a timestamp are set this far apart
-_REORDER_FRAMES = 16  # how far H.264 and H.265 can move a frame from its place
+REORDER_FRAMES = 16  # how far H.264 and H.265 can move a frame from its place
 
 
 def unwrap(stamps: np.ndarray, period: float) -> np.ndarray:
@@ -22,18 +22,22 @@ def unwrap(stamps: np.ndarray, period: float) -> np.ndarray:
     return stamps
 
 
-def showing_order(stamps: np.ndarray) -> np.ndarray:
-    """Sort rows by their timestamps, but never across a point where those jump back."""
-    interval = np.median(np.diff(np.sort(stamps))) if len(stamps) > 1 else 0.0
-    steps = np.diff(stamps, prepend=stamps[0])
-    # Frames can also be reordered across a pause, but never to before the frames ahead of it.
-    padded = np.pad(stamps, (2 * _REORDER_FRAMES, 0), constant_values=-np.inf)
-    back = np.flatnonzero(steps < -interval)
-    earlier = sliding_window_view(padded, _REORDER_FRAMES)[back].max(axis=1, initial=-np.inf)
-    jumped = np.zeros(len(stamps), bool)
-    jumped[back[stamps[back] < earlier]] = True
-    jumped[1:] &= ~_recent(jumped)[:-1]
-    return np.lexsort((stamps, np.cumsum(jumped)))
+def showing_order(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Sort rows by their timestamps, but never across a point where those jump back.
+
+    A frame can be shown before those decoded just ahead of it, but a keyframe cannot, and no frame
+    can be shown before those decoded long ahead of it.
+    """
+    padded = np.pad(stamps, (2 * REORDER_FRAMES, 0), constant_values=stamps[0] - PAUSE_SECONDS)
+    back = np.flatnonzero(np.diff(stamps, prepend=stamps[0]) < 0)
+    long_ahead = sliding_window_view(padded, REORDER_FRAMES)[back].max(axis=1, initial=-np.inf)
+    jumps: list[int] = []
+    for row in back[stamps[back] < long_ahead]:
+        if not jumps or row > jumps[-1] + 2 * REORDER_FRAMES:
+            jumps.append(row)
+    parts = np.zeros(len(stamps), int)
+    parts[[*jumps, *back[keys[back]]]] = 1
+    return np.lexsort((stamps, np.cumsum(parts)))
 
 
 def to_times(stamps: np.ndarray, interval: float) -> np.ndarray:
@@ -94,11 +98,6 @@ def is_hiccup(gap: Stretch, end: float) -> bool:
 def runs(mask: np.ndarray) -> np.ndarray:
     """The start and stop of each run of true values, (n, 2)."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-
-
-def _recent(mask: np.ndarray) -> np.ndarray:
-    """Whether the mask is true here or within the reach of reordering before here."""
-    return np.convolve(mask, np.ones(2 * _REORDER_FRAMES, bool))[: len(mask)]
 
 
 def _without_spikes(stamps: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ BURST_SECONDS = 0.5
 MOST_UNCHECKED = 3  # intervals taken as busy on trust, after several that were
 CLOCK_HEIGHT = 0.08  # of the picture, at most
 CLOCK_MARGIN = 0.2  # a burnt-in clock lies this near the top or the bottom
-CLOCK_TRIES = 2
+CLOCK_TRIES = 3
 
 
 def find_idle(reader: Reader, windows: np.ndarray) -> np.ndarray:
@@ -83,7 +83,8 @@ class _Judge:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._sketch = lru_cache(2)(self._sketch_of)
-        self._clock: tuple[slice, slice] | None = None
+        self._digits = np.empty((0, 2), np.int32)  # the points at which the clock has changed
+        self._clock = slice(0), slice(0)
         self._tries = CLOCK_TRIES
 
     def alike(self, before: int, after: int) -> bool:
@@ -91,12 +92,20 @@ class _Judge:
         if first is None or second is None or first.shape != second.shape:
             return False
         changed = changes(first, second)
-        if self._clock is None and self._tries and (place := _line_of_text(changed)):
+        if self._beyond_clock(changed) and self._tries:
+            self._look_for_clock(before, changed)
+        return not self._beyond_clock(changed)
+
+    def _beyond_clock(self, changed: np.ndarray) -> bool:
+        return bool(changed.sum() > changed[self._clock].sum())
+
+    def _look_for_clock(self, key: int, changed: np.ndarray) -> None:
+        """Each new digit can show the clock to be a little larger than it seemed."""
+        digits = np.vstack([self._digits, np.argwhere(changed)])
+        if place := _line_of_text(digits, len(changed)):
             self._tries -= 1
-            self._clock = place if self._ticks(before, place) else None
-        if self._clock:
-            changed[self._clock] = False
-        return not changed.any()
+            if self._ticks(key, place):
+                self._digits, self._clock = digits, place
 
     def _sketch_of(self, key: int) -> np.ndarray | None:
         picture = self._reader.keyframe(key)
@@ -132,12 +141,11 @@ def changes(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.abs(difference - drift) > np.clip(NOISE_MARGIN * noise, LEAST_CHANGE, MOST_CHANGE)
 
 
-def _line_of_text(changed: np.ndarray) -> tuple[slice, slice] | None:
-    """If all the change could be a clock's last digits, the place of its whole time."""
-    x, y, width, height = cv2.boundingRect(changed.view(np.uint8))
-    rows = len(changed)
-    at_edge = y + height < CLOCK_MARGIN * rows or y > (1 - CLOCK_MARGIN) * rows
-    if not (0 < height <= CLOCK_HEIGHT * rows and width <= 8 * height and at_edge):
+def _line_of_text(points: np.ndarray, rows: int) -> tuple[slice, slice] | None:
+    """If points (row, column) could all be in a clock's last digits, the place of its time."""
+    (top, left), (bottom, right) = points.min(axis=0), points.max(axis=0) + 1
+    height = bottom - top
+    at_edge = bottom < CLOCK_MARGIN * rows or top > (1 - CLOCK_MARGIN) * rows
+    if height > CLOCK_HEIGHT * rows or right - left > 6 * height or not at_edge:
         return None
-    right = x + width + 2
-    return np.s_[max(y - 2, 0) : y + height + 2, max(right - 6 * height, 0) : right]
+    return slice(max(top - 2, 0), bottom + 2), slice(max(right - 6 * height, 0), right + 3)

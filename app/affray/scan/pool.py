@@ -87,8 +87,8 @@ class _Worker:
 class LocalPool:
     """A process for each core of this machine. Most start only once there is work for them."""
 
-    def __init__(self, size: int | None = None, patience: float = PATIENCE) -> None:
-        self._size, self._patience = size or cores(), patience
+    def __init__(self, size: int | None = None) -> None:
+        self._size, self.patience = size or cores(), PATIENCE
         self._shared: object = None
         self._workers: list[_Worker] = []
         for _ in range(min(self._size, 2)):
@@ -118,7 +118,7 @@ class LocalPool:
         for worker in list(self._workers):
             if worker.pipe in spoke:
                 done += self._listen(worker)
-            elif worker.task and time.monotonic() - worker.heard > self._patience:
+            elif worker.task and time.monotonic() - worker.heard > self.patience:
                 done += self._retire(worker, "stopped responding")
         return done
 

@@ -155,9 +155,9 @@ class Scanner:
 
     def _choose(self) -> tuple[_Scan, Step] | None:
         surveying = any(isinstance(step, str) for _, step in self._running.values())
-        if self._look_ahead and self._running and not surveying:
+        if self._look_ahead and not surveying:
             for scan in self._in_turn():
-                if scan.sha256 is None or (scan.job.sha256 is None and not scan.indexed):
+                if not (scan.sha256 and (scan.indexed or scan.job.load_index)):
                     return scan, "index" if scan.sha256 else "hash"
         for scan in self._in_turn():
             if scan.waiting:

@@ -1,0 +1,120 @@
+"""Decoding onwards from a keyframe, and noticing where that goes wrong."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+import av
+
+from affray.footage.cursor import Cursor
+from affray.footage.index import Index
+from affray.footage.source import MAX_SIDE, Source
+from affray.footage.timing import REORDER_FRAMES
+from affray.footage.units import Units
+
+Wanted = Callable[[int], bool]
+
+
+class Mode(NamedTuple):
+    threaded: bool
+    rough: bool  # without the deblocking filter
+
+
+def open_decoder(index: Index, mode: Mode) -> av.VideoCodecContext:
+    with Source(index.path, kind=index.format.container) as source:
+        decoder = source.video.codec_context
+    decoder.thread_count, decoder.thread_type = 0 if mode.threaded else 1, "AUTO"
+    decoder.options = {"max_pixels": str(MAX_SIDE**2)}
+    if mode.rough:
+        decoder.options["skip_loop_filter"] = "all"
+    if index.format.strict:
+        decoder.options["err_detect"] = "explode"
+    return decoder
+
+
+class Run:
+    """Goes on until the file ends or a packet fails.
+
+    Each packet is stamped with its frame's number, which the decoder hands back on the frame.
+    """
+
+    def __init__(self, cursor: Cursor, decoder: av.VideoCodecContext, key: int) -> None:
+        self.decoder = decoder
+        self.failed_row: int | None = None
+        self.position = self._first = max(int(cursor.index.keyframes[key]), 0)
+        self._cursor, self._index, self._units = cursor, cursor.index, Units(decoder)
+        self._numbers = self._index.rows["number"]
+        self._row = int(self._index.key_rows[key])
+        self._ready: deque[tuple[int, av.VideoFrame]] = deque()
+        self._latest = -1
+        self._previous: av.VideoFrame | None = None
+        self._skipped: deque[int] = deque(maxlen=8 * REORDER_FRAMES)
+        self._ended = False
+        decoder.flush_buffers()
+
+    def reaches(self, number: int) -> bool:
+        """Whether reading on is the quickest way to a frame."""
+        if number < self.position or number in self._skipped:
+            return False
+        if self._ended:
+            return number <= self._latest
+        return bool(self._index.key_rows[self._index.key_before(number)] <= self._row)
+
+    def read(self, number: int, wanted: Wanted) -> av.VideoFrame | None:
+        """A frame at or after the position. Those that are not `wanted` may go undecoded."""
+        self.position = number
+        # A frame may lean on one that is shown later. Wait for that, in case it is damaged.
+        row = int(self._index.row_of[number])
+        horizon = self._numbers[max(row - REORDER_FRAMES, 0) : row + 1].max()
+        self._drop_passed()
+        while not self._ended and self._latest < horizon:
+            self._feed(wanted)
+            self._drop_passed()
+        if self._ready and self._ready[0][0] == number:
+            return self._ready[0][1]
+        # Older codecs write "no change" as a packet that gives no frame, as does a second field.
+        stated = self._index.format
+        repeats = stated.interlaced or stated.codec not in ("h264", "hevc")
+        return self._previous if repeats and self.failed_row is None else None
+
+    def _drop_passed(self) -> None:
+        while self._ready and self._ready[0][0] < self.position:
+            _, self._previous = self._ready.popleft()
+
+    def _feed(self, wanted: Wanted) -> None:
+        row = self._row
+        if row < len(self._numbers):
+            self._row += 1
+            if packet := self._cursor.packet(row):
+                self._decode(packet, row, wanted)
+            else:
+                self._fail(row)
+        if self.failed_row is not None or row == len(self._numbers):
+            self._ended = True
+            try:
+                self._take(self.decoder.decode(None))
+            except av.FFmpegError:
+                self._fail(self._row - 1)
+
+    def _decode(self, packet: av.Packet, row: int, wanted: Wanted) -> None:
+        number = int(self._numbers[row])
+        packet.pts, packet.dts = number, None
+        skip = not wanted(number) and self._units.may_skip(bytes(packet))
+        self._skipped.extend([number] * skip)
+        self.decoder.skip_frame = "NONREF" if skip else "DEFAULT"
+        try:
+            self._take(self.decoder.decode(packet))
+        except av.FFmpegError:
+            if not 0 <= number < self._first:  # those lean on frames from before this run
+                self._fail(row)
+
+    def _take(self, frames: list[av.VideoFrame]) -> None:
+        for frame in frames:
+            if frame.pts is not None and frame.pts >= self._first:
+                self._ready.append((frame.pts, frame))
+                self._latest = frame.pts
+                if frame.is_corrupt:
+                    self._fail(int(self._index.row_of[frame.pts]))
+
+    def _fail(self, row: int) -> None:
+        self.failed_row = row if self.failed_row is None else min(row, self.failed_row)

@@ -1,0 +1,41 @@
+"""Tasks that go wrong as decoders do. Workers import them from here."""
+
+import os
+import threading
+from pathlib import Path
+
+from affray.scan.tasks import analyse, index_file
+
+
+def echo(shared, progress, value):
+    return shared, value
+
+
+def crash(*_):
+    os._exit(1)
+
+
+def hang(*_):
+    threading.Event().wait()
+
+
+def slip(*_):
+    raise KeyError("slip")
+
+
+def index_or_crash(extractor, progress, path, overrides):
+    return (crash if "poison" in path.name else index_file)(extractor, progress, path, overrides)
+
+
+def crash_in_the_middle(extractor, progress, index, chunk, thorough):
+    task = crash if "torn" in index.path.name and chunk.span.holds(15) else analyse
+    return task(extractor, progress, index, chunk, thorough)
+
+
+def crash_once(extractor, progress, index, chunk, thorough):
+    """Leaves a mark beside the recording, so that the next attempt succeeds."""
+    mark = Path(f"{index.path}.crashed")
+    if chunk.span.holds(15) and not mark.exists():
+        mark.touch()
+        crash()
+    return analyse(extractor, progress, index, chunk, thorough)
