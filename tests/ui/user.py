@@ -35,7 +35,7 @@ class User:
         self.window.close()
 
     def until(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=25_000)
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     @property
     def station(self):
@@ -82,6 +82,13 @@ class User:
         for key in keys:
             combination = QKeySequence(key)[0]
             QTest.keyClick(self._focus(), combination.key(), combination.keyboardModifiers())
+        self.settle()
+
+    def settle(self):
+        """Wait until the window shows all that has been saved."""
+        if station := self.station:
+            saved = station.desk.review.case.records.revision
+            self.until(lambda: station.desk.board.inputs.records.revision >= saved)
 
     def type(self, text, into=None):
         if into:

@@ -9,11 +9,14 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from affray.core.errors import AffrayError, Cancelled
+from affray.review.board import Board
+from affray.review.items import Item
 from affray.review.lanes import Timeline
 from affray.review.resemblance import rerank
 from affray.review.session import Review
 from affray.review.teaching import sync_library
 from affray.ui.messages import complain, explain
+from affray.ui.survey import Query, Survey
 from affray.ui.tasks import Newest, main_window
 
 T = TypeVar("T")
@@ -22,7 +25,10 @@ _SECONDS_TO_FINISH_CLIPS = 5.0  # at closing. The rest are cut when the case is 
 
 
 class Desk(QObject):
-    """Holds the latest board, and keeps the library and the ranking in step with the verdicts."""
+    """Holds the latest board, and keeps the library and the ranking in step with the verdicts.
+
+    Changes are saved at once. The board that shows them is built in the background.
+    """
 
     changed = Signal()
 
@@ -30,37 +36,59 @@ class Desk(QObject):
         super().__init__(widget)
         self.widget = widget
         self.review = review
-        self.board = review.board
+        self._query = Query()
+        self.survey = Survey.of(review.board, self._query)
+        self._saved: dict[str, Item] = {}  # on the disk, and not on the board yet
+        self._changes = 0  # a survey that was asked for before the last change is out of date
         self._deadline = math.inf
-        self._refresher = self._helper(self._refresh, "The case could not be read")
-        self._refresher.answered.connect(self._take_board)
-        self._ranker = self._helper(lambda: rerank(review), "The queue could not be re-ranked")
+        self._surveyor = self._helper(self._survey, "The case could not be read")
+        self._surveyor.answered.connect(self._take)
+        self._ranker = self._helper(lambda _: rerank(review), "The queue could not be re-ranked")
         self._librarian = self._helper(self._sync_library, "A clip is not in the library yet")
         self._poll = QTimer(self, interval=250)
-        self._poll.timeout.connect(self._refresher.ask)
+        self._poll.timeout.connect(self._ask_for_survey)
         self._poll.start()
         self._ranker.ask()
         self._librarian.ask()
 
     @property
+    def board(self) -> Board:
+        return self.survey.board
+
+    @property
     def timeline(self) -> Timeline:
         return self.board.timeline
 
-    def edit(self, change: Callable[[], T]) -> T | None:
-        """Change verdicts, and show the result before the next key can act on it."""
-        result = self._attempt(change)
-        self.catch_up()
+    def item(self, key: str) -> Item | None:
+        """The item as last saved, even if the board has yet to catch up."""
+        return self._saved.get(key) or self.board.items.get(key)
+
+    def edit(self, change: Callable[[], list[Item]]) -> list[Item]:
+        """Change verdicts. Returns the items as saved: none, if that failed."""
+        items = self.save(change) or []
+        self._saved |= {item.key: item for item in items}
         self._librarian.ask()
-        return result
+        return items
+
+    def save(self, change: Callable[[], T]) -> T | None:
+        """Make a change, or tell the user why it was not made."""
+        try:
+            return change()
+        except (AffrayError, OSError) as error:
+            complain(self.widget, explain(error), "Not saved")
+            return None
+        finally:
+            self._changes += 1
+            self._ask_for_survey()
 
     def catch_up(self) -> None:
-        self.review.refresh()
-        self._take_board()
+        """Bring the board up to date now, which in a very large case takes a tenth of a second."""
+        self._changes += 1
+        self._take(self._changes, Survey.of(self.review.refresh(), self._query))
 
-    def configure(self, change: Callable[[], object]) -> None:
-        """Change a setting. It may re-flag the whole case, so the board follows when ready."""
-        self._attempt(change)
-        self._refresher.ask()
+    def list_only(self, query: Query) -> None:
+        self._query = query
+        self.catch_up()
 
     def say(self, message: str) -> None:
         main_window(self).statusBar().showMessage(message, 8000)
@@ -70,15 +98,8 @@ class Desk(QObject):
         self._deadline = time.monotonic() + _SECONDS_TO_FINISH_CLIPS
         self._librarian.stop()
 
-    def _attempt(self, change: Callable[[], T]) -> T | None:
-        try:
-            return change()
-        except (AffrayError, OSError) as error:
-            complain(self.widget, explain(error), "Not saved")
-            return None
-
-    def _helper(self, work: Callable[[], object], trouble: str) -> Newest:
-        thread = Newest(self, lambda _: work())
+    def _helper(self, work: Callable[[object], object], trouble: str) -> Newest:
+        thread = Newest(self, work)
         thread.setObjectName(trouble)
         thread.failed.connect(self._report)
         return thread
@@ -86,18 +107,22 @@ class Desk(QObject):
     def _report(self, _: object, message: str) -> None:
         self.say(f"{self.sender().objectName()}: {message}")
 
-    def _refresh(self) -> None:
-        for source in self.review.refresh().sources.values():
-            _ = source.coverage  # worked out here, so that the window's thread finds it ready
+    def _ask_for_survey(self) -> None:
+        self._surveyor.ask(self._changes)
 
-    def _take_board(self) -> None:
-        board = self.review.board
-        if board is not self.board and board.sources and self._poll.isActive():
-            self.board = board
-            self._ranker.ask()
-            self.changed.emit()
+    def _survey(self, _: object) -> Survey:
+        board, last = self.review.refresh(), self.survey
+        return last if board is last.board else Survey.of(board, self._query)
 
-    def _sync_library(self) -> None:
+    def _take(self, changes: int, survey: Survey) -> None:
+        if changes == self._changes and survey.board.sources and self._poll.isActive():
+            self._saved = {}
+            if (survey.board, survey.query) != (self.board, self.survey.query):
+                self.survey = survey
+                self._ranker.ask()
+                self.changed.emit()
+
+    def _sync_library(self, _: object) -> None:
         def in_time(done: float, step: str) -> None:
             if time.monotonic() > self._deadline:
                 raise Cancelled

@@ -129,7 +129,7 @@ class FootageList(QWidget):
         what = wording.counted(len(keys), "recording")
         question = f"Take {what} out of the case? No file is deleted."
         remove = desk.review.settings.remove
-        return confirm(self, question, "Take out", lambda: desk.configure(lambda: remove(keys)))
+        return confirm(self, question, "Take out", lambda: desk.save(lambda: remove(keys)))
 
 
 def _fill(entry: QTreeWidgetItem, source: Source) -> None:

@@ -1,5 +1,6 @@
 """Strips above the picture for what the reviewer must not overlook."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
@@ -62,14 +63,12 @@ class Notices(QWidget):
         self.refresh()
 
     def refresh(self) -> None:
-        sources = self._desk.board.sources.values()
-        names = {
-            presence: [it.path.name for it in sources if it.recording.presence is presence]
-            for presence in (Presence.CHANGED, Presence.MISSING)
-        }
-        self.lost.say("\n".join(f"{_first_of(it)}: {p.advice}" for p, it in names.items() if it))
-        faulty = sum(bool(trouble(it)) for it in sources) - sum(map(len, names.values()))
-        count = len(self._desk.review.added.refused) + (faulty if len(sources) > 1 else 0)
+        survey, lost = self._desk.survey, defaultdict(list)
+        for source in survey.lost:
+            lost[source.recording.presence].append(source.path.name)
+        self.lost.say("\n".join(f"{_first_of(names)}: {why.advice}" for why, names in lost.items()))
+        alone = len(survey.board.sources) == 1  # then the recording's own notice says it all
+        count = len(self._desk.review.added.refused) + (0 if alone else survey.faulty)
         warning = f"{counted(count, 'file')} could not be read in full, and may hide an incident."
         self.case.say(warning if count else "")
         self._about_the_recording()

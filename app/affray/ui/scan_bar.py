@@ -12,7 +12,7 @@ from affray.ui.messages import complain
 from affray.ui.player.playhead import Playhead
 from affray.ui.tasks import Task, run_task
 from affray.ui.widgets import action_button, label, row
-from affray.ui.wording import counted, length, recorded, unjudged
+from affray.ui.wording import counted, length
 
 
 class ScanBar(QWidget):
@@ -73,7 +73,7 @@ class ScanBar(QWidget):
 
     def _set_thorough(self) -> None:
         thorough = self._actions.thorough.isChecked()
-        self._desk.configure(lambda: self._desk.review.settings.set_thorough(thorough))
+        self._desk.save(lambda: self._desk.review.settings.set_thorough(thorough))
 
     def _use_active_model(self) -> None:
         review, say = self._desk.review, self._desk.say
@@ -85,17 +85,15 @@ class ScanBar(QWidget):
         )
 
     def _summarise(self) -> None:
-        board = self._desk.board
-        sources = board.sources.values()
-        blind, total = sum(map(unjudged, sources)), sum(map(recorded, sources))
-        unread = sum(source.recording.facts is None for source in sources)
+        survey = self._desk.survey
+        unread = survey.statuses["waiting"] + survey.statuses["unreadable"]
         parts = [
-            f"{length(total - blind)} analysed",
-            f"{length(blind)} not analysed" if blind else "",
+            f"{length(survey.recorded - survey.unjudged)} analysed",
+            f"{length(survey.unjudged)} not analysed" if survey.unjudged else "",
             f"{counted(unread, 'file')} not read" if unread else "",
         ]
         self._summary = "  ·  ".join(filter(None, parts))
-        self._actions.thorough.setChecked(board.details.thorough)
+        self._actions.thorough.setChecked(survey.board.details.thorough)
 
     def _refresh(self) -> None:
         self._scanning.focus(*self._playhead.moment)

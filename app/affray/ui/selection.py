@@ -101,7 +101,7 @@ class Selection(QObject):
         board = self._desk.board
         if item is None:
             return None
-        if same := board.items.get(item.key) or self.suggestions.get(item.key):
+        if same := self._desk.item(item.key) or self.suggestions.get(item.key):
             return same
         middle = Moment(item.recording, sum(item.parts[0].span) / 2)
         flags = (it for it in board.by_recording.get(item.recording, []) if holds(it, middle))

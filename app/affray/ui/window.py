@@ -5,6 +5,7 @@ What a case needs is slow to import, so it loads in the background once the wind
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -105,6 +106,7 @@ class MainWindow(QMainWindow):
         self.workstation = Workstation(self._pages, review, self.commands)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workstation))
         self.workstation.stage.active.setFocus()
+        gc.freeze()  # or collections would walk all the modules and flags, and stall playing
         self._list_recent_cases()
 
     def _put_away(self) -> None:
@@ -117,6 +119,7 @@ class MainWindow(QMainWindow):
             workstation.finish()
             self._pages.removeWidget(workstation)
             workstation.deleteLater()
+            gc.unfreeze()
             self.setWindowTitle("Affray")
 
     def _unless_busy(self, then: Callable[[], object]) -> None:

@@ -72,13 +72,14 @@ class ItemWords(NamedTuple):
 
 def describe(board: Board, item: Item) -> ItemWords:
     source = board.sources[item.recording]
+    suggested = item.kind is Kind.UNREVIEWED and item.key not in board.items
     # Short, since it has to fit a row of the queue.
     reason = item.reason.replace("Moved up: like the", "↑ Like").replace(
         "Moved down: like the", "↓ Like"
     )
     remarks = ["Linked" if item.link else "", item.note, reason]
     return ItemWords(
-        kind=KINDS[item.kind].name if item.key in board.items else "Moment",
+        kind="Moment" if suggested else KINDS[item.kind].name,
         when=when(source, item.start),
         length=length(item.length),
         camera=source.camera.name,

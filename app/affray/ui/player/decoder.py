@@ -105,7 +105,7 @@ class Decoder:
         wanted = [*before, *_around(index, number, pace)]
         self._pictures = {n: self._pictures[n] for n in wanted if n in self._pictures}
         self._coming = [n for n in wanted if n not in self._pictures]
-        while number in self._coming:
+        while number in self._coming or before.start in self._coming:
             self.read_ahead()
         picture = self._pictures.get(number) or reader.picture(number)  # which names the damage
         image = _image(picture, self._pictures.get(earlier), look)

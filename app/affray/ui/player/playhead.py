@@ -62,7 +62,7 @@ class Playhead(QObject):
         self.seek(Moment(recording, position - timeline.slots[recording].offset))
 
     def skip(self, seconds: float) -> None:
-        whole = self._desk.timeline.span
+        whole = self._desk.survey.span
         last = max(whole.end - LAST_INSTANT, whole.start)
         self.seek_position(min(max(self.position + seconds, whole.start), last))
 

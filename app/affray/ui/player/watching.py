@@ -30,7 +30,7 @@ class Watching(QObject):
     def finish(self) -> None:
         self._end_run()
         self._saver.stop()
-        self._desk.configure(self._save)
+        self._desk.save(self._save)
 
     def _count(self) -> None:
         view, playhead = self._stage.active, self._playhead

@@ -95,4 +95,4 @@ class ZoneTool(QObject):
 
     def _save(self, zones: list[Zone], camera: Camera | None = None) -> None:
         key = (camera or self._shown).id
-        self._desk.configure(lambda: self._desk.review.settings.set_zones(key, zones))
+        self._desk.save(lambda: self._desk.review.settings.set_zones(key, zones))

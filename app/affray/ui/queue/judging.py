@@ -49,12 +49,13 @@ class Judging(QObject):
             }
         )
         desk.changed.connect(self._name_steps)
+        selection.changed.connect(self._name_steps)
         self._name_steps()
 
     def trim(self, item: Item, places: Sequence[Place]) -> None:
         self._selection.set_marks(None, None)
-        if trimmed := self._desk.edit(lambda: self._verdicts.trim(item, places)):
-            self._selection.choose([trimmed])
+        if trimmed := self._desk.edit(lambda: [self._verdicts.trim(item, places)]):
+            self._selection.choose(trimmed)
 
     def _judge(self, kind: Kind) -> None:
         selection = self._selection
@@ -64,12 +65,10 @@ class Judging(QObject):
             selection.play(selection.current)
             self._desk.say("Nothing was saved: the chosen flag was not on show. Here it is.")
         elif items := selection.items:
-            following = self._queue.next_open(items)
             if judged := self._desk.edit(lambda: self._verdicts.judge(items, kind)):
                 self._confirm(judged)
                 selection.choose(judged)
-                # A flag that the verdict has just answered too is no longer there.
-                if following := selection.latest(following) or self._queue.next_open(judged):
+                if following := self._queue.next_open(judged):
                     selection.play(following)
         else:
             self._desk.say(f"Choose a flag to judge, or {_HOW_TO_MARK}.")
@@ -83,10 +82,10 @@ class Judging(QObject):
     def _add(self, places: Sequence[Place], kind: Kind) -> None:
         if not places:
             self._desk.say(f"There is no footage to mark here: {_HOW_TO_MARK}.")
-        elif added := self._desk.edit(lambda: self._verdicts.add(places, kind)):
+        elif added := self._desk.edit(lambda: [self._verdicts.add(places, kind)]):
             self._selection.set_marks(None, None)
-            self._selection.choose([added])
-            self._confirm([added])
+            self._selection.choose(added)
+            self._confirm(added)
 
     def _confirm(self, items: list[Item]) -> None:
         words = describe(self._desk.board, items[0])
@@ -94,8 +93,12 @@ class Judging(QObject):
         self._desk.say(f"Saved as {KINDS[items[0].kind].name.lower()}: {what}")
 
     def _remove(self) -> None:
-        items = self._selection.items
-        self._desk.edit(lambda: self._verdicts.remove(items))
+        def remove() -> list[Item]:
+            self._verdicts.remove(self._selection.items)
+            return []
+
+        self._desk.edit(remove)
+        self._desk.catch_up()
 
     def _mark_in(self) -> None:
         recording, span = self._stage.frame()
@@ -119,10 +122,12 @@ class Judging(QObject):
         linked = bool(items) and all(item.link and item.link == items[0].link for item in items)
         change = self._verdicts.unlink if linked else self._verdicts.link
         if self._desk.edit(lambda: change(items)):
+            self._selection.choose(list(filter(None, map(self._selection.latest, items))))
             self._desk.say("Unlinked" if linked else "Linked. Press 2 to see views side by side.")
 
     def _reverse(self, step: Callable[[], list[Item]], done: str) -> None:
         if touched := self._desk.edit(step):
+            self._desk.catch_up()  # only the board knows what a flag was before its verdict
             self._desk.say(done)
             if item := self._selection.latest(touched[0]):
                 self._selection.play(item)

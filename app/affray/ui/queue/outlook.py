@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from affray.review.board import Board
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk
+from affray.ui.survey import Survey
 from affray.ui.widgets import button, column, label
-from affray.ui.wording import counted, length, recorded, unjudged
+from affray.ui.wording import counted, length
 
 
 class Outlook(QWidget):
@@ -29,7 +29,7 @@ class Outlook(QWidget):
         self.setVisible(finished or not listed)
         self.offer.setVisible(finished and any(len(it.curve) for it in board.sources.values()))
         if finished:
-            heading, words = _empty_queue(board)
+            heading, words = _empty_queue(self._desk.survey)
         elif searching:
             heading, words = "Nothing to suggest", "No other moment with movement was found."
         else:
@@ -38,19 +38,15 @@ class Outlook(QWidget):
         self.words.setText(words)
 
 
-def _empty_queue(board: Board) -> tuple[str, str]:
-    sources, model = board.sources.values(), board.details.model
-    unfinished = any(source.unanalysed or source.status == "waiting" for source in sources)
-    unread = sum(source.status == "unreadable" for source in sources)
-    blind = sum(map(unjudged, sources))
-    watched = sum(span.length for source in sources for span in source.watched)
-    usual = model and board.threshold == model.threshold
+def _empty_queue(survey: Survey) -> tuple[str, str]:
+    model, unread = survey.board.details.model, survey.statuses["unreadable"]
+    usual = model and survey.board.threshold == model.threshold
     missed = f"about {1 - model.recall:.0%} of" if model and usual else "some"
     lines = [
         f"This is not an all-clear: the model misses {missed} fights.",
-        f"{length(blind)} has not been analysed." if blind else "",
+        f"{length(survey.unjudged)} has not been analysed." if survey.unjudged else "",
         f"{counted(unread, 'file')} could not be read." if unread else "",
-        f"A person has watched {length(watched)} of {length(sum(map(recorded, sources)))}.",
+        f"A person has watched {length(survey.watched)} of {length(survey.recorded)}.",
     ]
-    heading = "The scan is not finished" if unfinished else "No flags left to review"
+    heading = "The scan is not finished" if survey.unscanned else "No flags left to review"
     return heading, " ".join(filter(None, lines))

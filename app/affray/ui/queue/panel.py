@@ -17,6 +17,7 @@ from affray.ui.queue.outlook import Outlook
 from affray.ui.queue.rows import ROW_HEIGHT, RowPainter, Rows
 from affray.ui.queue.sensitivity import Sensitivity
 from affray.ui.selection import Selection
+from affray.ui.survey import Query
 from affray.ui.tasks import Newest
 from affray.ui.thumbnails import Thumbnails
 from affray.ui.widgets import ArrowKeeper, ElidedLabel, button, choice, column, row
@@ -72,8 +73,10 @@ class QueuePanel(QWidget):
         """The next row that awaits a verdict, going on from the current one and then round."""
         items, taken = self.rows.items, {item.key for item in besides}
         start = min((self.rows.row_of.get(key, 0) for key in taken), default=0)
-        waiting = (it for it in items[start:] + items[:start] if it.kind is Kind.UNREVIEWED)
-        return next((item for item in waiting if item.key not in taken), None)
+        latest = (self._desk.item(it.key) or it for it in items[start:] + items[:start])
+        return next(
+            (it for it in latest if it.kind is Kind.UNREVIEWED and it.key not in taken), None
+        )
 
     def end_search(self) -> None:
         self._selection.suggestions = {}
@@ -104,7 +107,7 @@ class QueuePanel(QWidget):
         for box in (self.kind, self.camera, self.order):
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.view().setMinimumWidth(160)
-            box.activated.connect(self._refresh)
+            box.activated.connect(self._filter)
             ArrowKeeper(box)
         self._filters.setLayout(row(self.kind, self.camera, self.order, margin=6, spacing=4))
         back = button("Back to the queue", self.end_search)
@@ -117,17 +120,20 @@ class QueuePanel(QWidget):
         layout.insertWidget(3, self.list, 1)
         self.setLayout(layout)
 
+    def _filter(self) -> None:
+        kinds = (Kind(self.kind.currentData()),) if self.kind.currentData() else tuple(Kind)
+        self._desk.list_only(Query(self.order.currentData(), self.camera.currentData(), kinds))
+
     def _refresh(self) -> None:
-        board, searching = self._desk.board, not self._search_bar.isHidden()
-        self._list_cameras()
+        survey, searching = self._desk.survey, not self._search_bar.isHidden()
+        items, row_of = survey.queue, survey.row_of
         if searching:
             offered = self._selection.suggestions.values()
-            items = [board.items.get(it.key, it)._replace(reason=it.reason) for it in offered]
-        else:
-            kinds = [Kind(self.kind.currentData())] if self.kind.currentData() else list(Kind)
-            items = board.queue(self.order.currentData(), self.camera.currentData(), kinds)
+            items = [(self._desk.item(it.key) or it)._replace(reason=it.reason) for it in offered]
+            row_of = {item.key: row for row, item in enumerate(items)}
+        self._list_cameras()
         self._updating = True
-        self.rows.show(items)
+        self.rows.show(items, row_of)
         self._updating = False
         self._mark_rows()
         self.list.viewport().update()

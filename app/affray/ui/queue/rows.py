@@ -25,14 +25,14 @@ class Rows(QAbstractListModel):
         self.items: list[Item] = []
         self.row_of: dict[str, int] = {}
 
-    def show(self, items: list[Item]) -> None:
+    def show(self, items: list[Item], row_of: dict[str, int]) -> None:
         """Rows come and go at the end, since a reset would upset scrolling and clicking."""
         before, after = len(self.items), len(items)
         if after > before:
             self.beginInsertRows(_NO_PARENT, before, after - 1)
         elif after < before:
             self.beginRemoveRows(_NO_PARENT, after, before - 1)
-        self.items, self.row_of = items, {item.key: row for row, item in enumerate(items)}
+        self.items, self.row_of = items, row_of
         if after > before:
             self.endInsertRows()
         elif after < before:

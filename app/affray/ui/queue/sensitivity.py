@@ -56,7 +56,7 @@ class Sensitivity(QWidget):
 
     def _save(self) -> None:
         threshold = self._chosen() if self.slider.value() else None
-        self._desk.configure(lambda: self._desk.review.settings.set_threshold(threshold))
+        self._desk.save(lambda: self._desk.review.settings.set_threshold(threshold))
 
     def _show(self) -> None:
         threshold = self._desk.board.threshold

@@ -31,7 +31,7 @@ class TimelinePanel(QWidget):
         for look in KINDS.values():
             theme.symbol(look.symbol)  # the drawing threads cannot make icons
         self.scale = Scale(self)
-        self.scale.set_whole(desk.timeline.span)
+        self.scale.set_whole(desk.survey.span)
         self.lanes = Lanes(desk, playhead, selection, self.scale)
         self._in_sight = True
         zoom = QWidget()
@@ -59,7 +59,7 @@ class TimelinePanel(QWidget):
         return 54 + RULER + min(max(lanes * 42, 76), 4 * 38)
 
     def _fit_case(self) -> None:
-        self.scale.set_whole(self._desk.timeline.span)
+        self.scale.set_whole(self._desk.survey.span)
 
     def _zoom(self, factor: float) -> None:
         self.scale.zoom(factor, self._playhead.position)
@@ -96,7 +96,7 @@ class Overview(QWidget):
         return (position - self._scale.whole.start) / self._scale.whole.length * self.width()
 
     def _redraw(self) -> None:
-        whole = self._desk.timeline.span
+        whole = self._desk.survey.span
         size = self.width(), self.height(), self.devicePixelRatioF()
         self._artist.ask(Sheet(self._desk.board, (), whole if whole.length else Span(0, 1), *size))
 

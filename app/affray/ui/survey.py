@@ -1,0 +1,58 @@
+"""All that takes a pass over the whole case, so that it can be done off the window's thread."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from affray.case.records import Kind, Presence
+from affray.core.span import Span
+from affray.review.board import Board, Order
+from affray.review.items import Item
+from affray.review.sources import Source
+from affray.ui.wording import recorded, trouble, unjudged
+
+
+class Query(NamedTuple):
+    """Which items the queue lists, and in what order."""
+
+    order: Order = "score"
+    camera: str | None = None
+    kinds: tuple[Kind, ...] = tuple(Kind)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    board: Board
+    query: Query
+    queue: list[Item]
+    row_of: dict[str, int]  # by key
+    span: Span
+    recorded: float  # seconds
+    unjudged: float
+    watched: float
+    statuses: Counter[str]
+    unscanned: bool
+    lost: list[Source]  # missing or changed
+    faulty: int  # at hand, but not readable in full
+
+    @classmethod
+    def of(cls, board: Board, query: Query) -> Self:
+        sources = board.sources.values()
+        camera = query.camera if query.camera in board.timeline.lanes else None
+        queue = board.queue(query.order, camera, query.kinds)
+        statuses = Counter(source.status for source in sources)
+        lost = [it for it in sources if it.recording.presence is not Presence.PRESENT]
+        return cls(
+            board=board,
+            query=query,
+            queue=queue,
+            row_of={item.key: row for row, item in enumerate(queue)},
+            span=board.timeline.span,
+            recorded=sum(map(recorded, sources)),
+            unjudged=sum(map(unjudged, sources)),
+            watched=sum(span.length for source in sources for span in source.watched),
+            statuses=statuses,
+            unscanned="waiting" in statuses or any(source.unanalysed for source in sources),
+            lost=lost,
+            faulty=sum(bool(trouble(source)) for source in sources) - len(lost),
+        )
