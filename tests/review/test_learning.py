@@ -81,6 +81,12 @@ def test_deleting_a_clip_removes_its_influence_and_rolling_back_restores_it(taug
         versions.roll_back()
 
 
+def test_a_verdict_undone_just_before_a_kill_is_not_learned(review, taught):
+    review.verdicts.undo()
+    with pytest.raises(AffrayError, match="library is empty"):
+        teaching.learn()
+
+
 def test_a_fight_marked_as_a_false_alarm_is_refused(review, minute):
     add(review, minute(), Motion(6, 11, 0.8))
     review.verdicts.judge(review.board.queue(), Kind.FALSE_ALARM)

@@ -80,7 +80,7 @@ def test_changed_footage_is_loud_and_its_verdicts_do_not_pass_to_it(judged):
         assert "CHANGED" in review.board.sources[key].problem
         with pytest.raises(AffrayError, match="CHANGED"):
             review.index(key)
-        assert review.added.recordings[path] != key
+        assert "CHANGED" in review.board.sources[review.added.recordings[path]].warnings[0]
         assert [item.recording for item in review.board.queue()] == [key]
         assert "file changed" in [entry.fields["action"] for entry in review.case.entries()]
 

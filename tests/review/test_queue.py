@@ -96,6 +96,7 @@ def test_next_likely_leaves_out_what_is_flagged_judged_or_watched(review, minute
 
 def test_watched_stretches_add_up(review, minute):
     key = add(review, minute())
+    assert review.board.next_likely() == []
     for span in (Span(1, 3), Span(10, 12), Span(3, 5), Span(2, 4)):
         review.mark_watched(key, span)
     assert review.refresh().sources[key].watched == [(1, 5), (10, 12)]

@@ -14,6 +14,7 @@ from affray.learn import library
 from affray.learn.dataset import read_dataset
 from affray.review import teaching
 from affray.review.items import Place
+from affray.review.session import Review
 from tests.cases import Motion, add, plain_model
 from tests.videos import number_of
 
@@ -93,6 +94,7 @@ def test_relabelling_changes_the_verdict_or_just_the_clip_if_the_case_is_gone(re
     assert labels(review) == ["ordinary"]
     review.close()
     shutil.rmtree(review.case.folder)
+    Review(review.case.folder).close()
     teaching.relabel(library.clips()[0], violent=True)
     assert [clip.violent for clip in read_dataset(library.folder())] == [True]
 

@@ -60,21 +60,23 @@ def take_in(store: Store, files: Sequence[File], progress: Progress = silent) ->
     with store.change() as change:
         cameras = {camera.origin: camera for camera in change.before.cameras.values()}
         names = {camera.name for camera in change.before.cameras.values()}
-        raced = {it.path: it.id for it in _present(change.before.recordings.values())}
+        recordings = change.before.recordings.values()
+        former = {it.path: it.id for it in recordings if it.presence is Presence.CHANGED}
+        known |= {it.path: it.id for it in _present(recordings)}  # perhaps by another window
         for file in files:
-            if file.path in known or file.path in raced:
+            if file.path in known:
                 continue
             guess = guess_camera(file.path)
-            if guess.origin not in cameras:
-                cameras[guess.origin] = Camera(new_id(), unused_name(guess, names), guess.origin)
-                names.add(cameras[guess.origin].name)
-                change.put(cameras[guess.origin])
-            camera = cameras[guess.origin]
-            recording = Recording(new_id(), file.path, camera.id, file.fingerprint, file.identity)
-            change.put(recording)
-            change.log("added", recording=recording.id, path=file.path, camera=camera.name)
-            known[file.path] = recording.id
-    return {file.path: known.get(file.path) or raced[file.path] for file in files}
+            if (camera := cameras.get(guess.origin)) is None:
+                camera = Camera(new_id(), unused_name(guess, names), guess.origin)
+                cameras[guess.origin] = camera
+                names.add(camera.name)
+                change.put(camera)
+            known[file.path] = key = new_id()
+            seen = file.path, camera.id, file.fingerprint, file.identity
+            change.put(Recording(key, *seen, replaces=former.get(file.path)))
+            change.log("added", recording=key, path=file.path, camera=camera.name)
+    return {file.path: known[file.path] for file in files}
 
 
 def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:

@@ -4,6 +4,7 @@ import uuid
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -98,6 +99,10 @@ class Details:
     id: str = "details"
 
     @property
+    def model_sha256(self) -> str:
+        return self.model.sha256 if self.model else ""
+
+    @property
     def threshold_in_use(self) -> float:
         usual = self.model.threshold if self.model else 0.5
         return usual if self.threshold is None else self.threshold
@@ -157,8 +162,9 @@ class Recording:
     facts: Facts | None = None
     failure: str | None = None  # why the last scan of it stopped short
     burnt_in: BurntIn | None = None
+    replaces: str | None = None  # the recording whose file was at this path before it changed
 
-    @property
+    @cached_property
     def reading(self) -> str:
         """Names this recording under its present overrides, on which its times and boxes depend."""
         aspect, rotation, rate = self.overrides.aspect, self.overrides.rotation, self.overrides.rate

@@ -9,8 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,6 +51,12 @@ class Result:
 NOTHING = Result(frozenset(), Scores.join([]), ())
 
 
+class _Loaded(NamedTuple):
+    model: str
+    last_row: int
+    results: Mapping[str, Result]
+
+
 def scan_key(recording: Recording, details: Details) -> str:
     """Names everything that a recording's vectors depend on."""
     extractor = details.model.extractor if details.model else ""
@@ -59,8 +67,8 @@ class Scans:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / FILE, _SCHEMA)
         self._lock = threading.Lock()
-        self._loaded = ("", 0)  # the model, and its last row
-        self._results: Mapping[str, Result] = {}
+        self._loaded = _Loaded("", 0, {})
+        self.chunk = lru_cache(4)(self._read_chunk)  # a chunk never changes
 
     def save_index(self, recording: Recording, index: Index) -> None:
         row = recording.reading, pack(replace(index, path=Path()))
@@ -85,11 +93,6 @@ class Scans:
         rows = self._database.rows("SELECT number FROM chunks WHERE scan = ?", scan)
         return {number for (number,) in rows}
 
-    def chunk(self, scan: str, number: int) -> Samples:
-        query = "SELECT samples FROM chunks WHERE scan = ? AND number = ?"
-        [(body,)] = self._database.rows(query, scan, number)
-        return unpack(body, Samples, self._database.path)
-
     def samples(self, scan: str, span: Span = EVERYTHING) -> Iterator[Samples]:
         """The chunks that reach into a span, one at a time and in order."""
         query = "SELECT number FROM chunks WHERE scan = ? AND end > ? AND start < ? ORDER BY end"
@@ -104,26 +107,35 @@ class Scans:
                 [(model, _to_bytes(rows), scan, number) for number, rows in scores.items()],
             )
 
-    def results(self, model: str) -> Mapping[str, Result]:
-        """By scan key. Only what is new is read, and an unchanged result is the same object."""
+    def refresh(self, model: str) -> None:
+        """Read the scores that are new. A result without any stays the same object."""
         query = "SELECT id, scan, number, coverage, regions FROM scores WHERE id > ? AND +model = ?"
         with self._lock:
-            if model != self._loaded[0]:
-                self._loaded, self._results = (model, 0), {}
+            loaded = self._loaded if self._loaded.model == model else _Loaded(model, 0, {})
             fresh = defaultdict(list)
-            if rows := self._database.rows(query, self._loaded[1], model):
+            if rows := self._database.rows(query, loaded.last_row, model):
                 for _, scan, *chunk in rows:
                     fresh[scan].append(chunk)
-                grown = {scan: self._grown(scan, chunks) for scan, chunks in fresh.items()}
-                self._results = {**self._results, **grown}
-                self._loaded = model, max(row[0] for row in rows)
-            return self._results
+                results = dict(loaded.results)
+                for scan, chunks in fresh.items():
+                    results[scan] = self._grown(results.get(scan, NOTHING), chunks)
+                loaded = _Loaded(model, max(row[0] for row in rows), results)
+            self._loaded = loaded
+
+    def results(self, model: str) -> Mapping[str, Result]:
+        """By scan key, as of the last `refresh`."""
+        loaded = self._loaded
+        return loaded.results if loaded.model == model else {}
 
     def close(self) -> None:
         self._database.close()
 
-    def _grown(self, scan: str, chunks: list[list]) -> Result:
-        result = self._results.get(scan, NOTHING)
+    def _read_chunk(self, scan: str, number: int) -> Samples:
+        query = "SELECT samples FROM chunks WHERE scan = ? AND number = ?"
+        [(body,)] = self._database.rows(query, scan, number)
+        return unpack(body, Samples, self._database.path)
+
+    def _grown(self, result: Result, chunks: list[list]) -> Result:
         numbers, packed, regions = zip(*chunks, strict=True)
         found = (unpack(coverage, list[Stretch], self._database.path) for coverage in packed)
         return Result(

@@ -49,10 +49,10 @@ def label(
 @commands.command()
 def learn() -> None:
     """Update the active model from the library."""
-    from affray.learn import adaptation
+    from affray.review import teaching
 
     with progress_bar() as progress:
-        outcome = adaptation.learn(progress)
+        outcome = teaching.learn(progress)
     typer.echo("\n".join(outcome.lines()))
     for problem in outcome.skipped:
         complain(problem)

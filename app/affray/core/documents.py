@@ -1,6 +1,5 @@
 """Typed values as JSON or MessagePack, and back. Reading checks each field and runs no code."""
 
-import io
 import json
 import os
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from affray.core.errors import AffrayError
 
@@ -38,13 +38,15 @@ def unpack(packed: bytes, kind: type[T], origin: Path) -> T:
 
 def _plain(value: Any) -> object:
     if isinstance(value, np.ndarray):
-        np.save(file := io.BytesIO(), value, allow_pickle=False)
-        return file.getbuffer()
+        return dtype_to_descr(value.dtype), value.shape, value.tobytes()
     return value.item() if isinstance(value, np.generic) else os.fspath(value)
 
 
 def _construct(kind: type, value: Any) -> object:
-    return np.load(io.BytesIO(value), allow_pickle=False) if kind is np.ndarray else kind(value)
+    if kind is np.ndarray:
+        description, shape, content = value
+        return np.frombuffer(bytearray(content), descr_to_dtype(description)).reshape(shape)
+    return kind(value)
 
 
 @contextmanager

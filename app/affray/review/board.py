@@ -106,7 +106,7 @@ def build(inputs: Inputs, last: Board | None = None) -> Board:
         return last
     records = inputs.records
     sources = _sources(inputs, last.sources if last else {})
-    timeline = Timeline.of(sources.values())
+    timeline = last.timeline if last and last.sources == sources else Timeline.of(sources.values())
     flags = _find_flags(records, sources, last._flags if last else {})
     by_source = {key: found.items for key, found in flags.items()}
     items = {it.key: it for lane in timeline.lanes.values() for it in joined(lane, by_source)}

@@ -17,6 +17,7 @@ from affray.review.sources import Source
 # A lower threshold widens a flag. So little beside a judged stretch was seen along with it.
 FRINGE_SECONDS = 2.0
 MOMENT_GAP = 6.0  # suggested moments lie at least this far apart
+_ROWS_IN_A_MOMENT = 64  # at most: every region of every window within that gap
 
 
 class Place(NamedTuple):
@@ -116,7 +117,9 @@ def best_moments(candidates: Mapping[str, Scores], count: int) -> Iterator[tuple
     values = np.concatenate([[], *(table.values for table in tables)])
     firsts = np.cumsum([0, *map(len, tables)])
     taken: list[Place] = []
-    for row in np.argsort(-values, kind="stable"):
+    most = min(len(values), _ROWS_IN_A_MOMENT * count)
+    best = np.sort(np.argpartition(-values, most - 1)[:most])
+    for row in best[np.argsort(-values[best], kind="stable")]:
         if len(taken) == count:
             return
         owner = int(np.searchsorted(firsts, row, side="right")) - 1

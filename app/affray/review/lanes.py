@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
@@ -121,6 +122,7 @@ def _in_zone(clock: Clock, zone: ZoneInfo | None) -> Clock:
     return clock if clock.zone or not zone else replace(clock, zone=zone)
 
 
+@lru_cache(10_000)
 def _natural(name: str) -> str:
     """A sort key that puts `ch2` before `ch10`."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

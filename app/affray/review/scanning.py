@@ -85,13 +85,12 @@ class Scanning:
         """Work until the queue is empty, or the case asks for another way of scanning."""
         thorough = self._case.records.details.thorough
         self._rescore(model, progress)
-        planned = 0.0
+        method, planned = (model.sha256, thorough), 0.0
         with Scanner(model.extractor, thorough=thorough, look_ahead=True, pool=self._pool) as work:
             while True:
                 if not work.busy or time.monotonic() > planned + _PLAN_EVERY:
                     wanted, details = self._wanted(), self._review.board.details
-                    same = details.model and details.model.sha256 == model.sha256
-                    if not (wanted and same and details.thorough == thorough):
+                    if not wanted or (details.model_sha256, details.thorough) != method:
                         return
                     self._plan(work, wanted)
                     planned = time.monotonic()
@@ -256,7 +255,7 @@ def _findings(path: Path, source: Source) -> Findings:
         duration=facts.duration,
         size=facts.size,
         clock=facts.clock,
-        warnings=facts.warnings,
+        warnings=source.warnings,
         coverage=source.coverage,
         curve=source.curve,
     )

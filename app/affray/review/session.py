@@ -45,6 +45,7 @@ class Review:
         intake.check_all(self.case)
         with suppress(AffrayError):  # a full disk must not keep anyone from their case
             known.remember(self.case)
+        self._read_disk()
         self.board = build(self._inputs())
 
     def __enter__(self) -> Self:
@@ -58,6 +59,11 @@ class Review:
 
     def refresh(self) -> Board:
         """Bring `board` up to date with every window and scan. If nothing is new, it stays."""
+        self._read_disk()
+        return self.catch_up()
+
+    def catch_up(self) -> Board:
+        """As `refresh`, but with this window's own actions alone, so it never waits on the disk."""
         with self._building:
             self.board = build(self._inputs(), self.board)
             return self.board
@@ -113,10 +119,12 @@ class Review:
         self.refresh()
         return self.added
 
+    def _read_disk(self) -> None:
+        self.case.scans.refresh(self.case.refresh().details.model_sha256)
+
     def _inputs(self) -> Inputs:
-        records = self.case.refresh()
-        model = records.details.model
-        return Inputs(records, self.case.scans.results(model.sha256 if model else ""), self.nudges)
+        records = self.case.records
+        return Inputs(records, self.case.scans.results(records.details.model_sha256), self.nudges)
 
     def _lost(self) -> set[str]:
         recordings = self.case.records.recordings.values()

@@ -15,6 +15,11 @@ from affray.core.samples import Samples
 from affray.core.span import Span, subtract
 from affray.core.timecode import format_time
 
+_REPLACED = (
+    "This file has CHANGED since the case first took it in. It counts as a new recording, "
+    "and earlier verdicts stay with the original."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Source:
@@ -104,4 +109,5 @@ class Source:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self.recording.facts.warnings if self.recording.facts else ()
+        warnings = self.recording.facts.warnings if self.recording.facts else ()
+        return (_REPLACED, *warnings) if self.recording.replaces else warnings

@@ -1,7 +1,7 @@
 """Keeping the library in step with verdicts. The case is the truth, and the library follows."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +21,8 @@ from affray.core.timecode import format_time
 from affray.footage.cutting import Cut, full_size, join
 from affray.footage.index import Index
 from affray.footage.reader import Reader
-from affray.learn import library
+from affray.learn import adaptation, library
+from affray.learn.adaptation import Outcome
 from affray.learn.library import Clip
 from affray.model.file import Model
 from affray.review.items import Place, mark_item, windows_in
@@ -39,7 +40,7 @@ def sync_library(review: Review, progress: Progress = silent) -> list[str]:
     case = review.case.records.details.case
     with library.locked(case):
         try:
-            missing = _update_shelf(review.case.refresh())
+            missing = _update_shelf(review.case)
             return list(_cut_all(review, missing, progress))
         finally:
             library.write_table()
@@ -67,15 +68,24 @@ def label(
 
 def relabel(clip: Clip, violent: bool) -> None:
     """Change the verdict behind a clip. If its case is gone, only the clip changes."""
-    folders = [known.folder for known in recent_cases() if known.case == clip.case]
-    if folder := next(filter(is_case, [*folders, clip.case_folder]), None):
-        with closing(Case(folder)) as case, library.locked(clip.case):
+    with library.locked(clip.case), _case_of(clip) as case:
+        if case is None:
+            library.update(replace(clip, violent=violent))
+        else:
             if mark := case.records.marks.get(clip.mark):
                 Verdicts(case).judge([mark_item(mark)], _kind(violent))
-            _update_shelf(case.records)
-    else:
-        library.update(replace(clip, violent=violent))
+            _update_shelf(case)
     library.write_table()
+
+
+def learn(progress: Progress = silent) -> Outcome:
+    """Learn from the library, once it is rid of any verdict that was undone just before a kill."""
+    for clip in {clip.case: clip for clip in library.clips()}.values():
+        with library.locked(clip.case), _case_of(clip) as case:
+            if case:
+                _update_shelf(case)
+    library.write_table()
+    return adaptation.learn(progress)
 
 
 def delete(clips: Sequence[Clip]) -> None:
@@ -85,6 +95,18 @@ def delete(clips: Sequence[Clip]) -> None:
             library.delete(clip)
     finally:
         library.write_table()
+
+
+@contextmanager
+def _case_of(clip: Clip) -> Iterator[Case | None]:
+    """None if the case has gone, or another has taken its folder."""
+    folders = [known.folder for known in recent_cases() if known.case == clip.case]
+    for folder in filter(is_case, [*folders, clip.case_folder]):
+        with closing(Case(folder)) as case:
+            if case.records.details.case == clip.case:
+                yield case
+                return
+    yield None
 
 
 def _kind(violent: bool) -> Kind:
@@ -98,8 +120,9 @@ def _check_range(index: Index, span: Span) -> None:
         raise AffrayError(f"{end} is outside {index.path.name}, which ends at {last}.")
 
 
-def _update_shelf(records: Records) -> list[tuple[Mark, Part]]:
+def _update_shelf(case: Case) -> list[tuple[Mark, Part]]:
     """Do all that needs no footage. Returns the stretches that have yet to be cut."""
+    records = case.refresh()
     stretches = {
         _clip_id(records, mark, stretch): (mark, stretch)
         for mark in records.marks.values()
@@ -108,7 +131,7 @@ def _update_shelf(records: Records) -> list[tuple[Mark, Part]]:
     }
     library.keep_only(records.details.case, stretches)
     for held in library.clips(records.details.case):
-        clip = _clip(records, *stretches.pop(held.id), held.case_folder, held.box)
+        clip = _clip(records, *stretches.pop(held.id), case.folder, held.box)
         if clip.verdict == held.verdict:
             clip = replace(clip, violent=held.violent)
         if clip != held:

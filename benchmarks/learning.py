@@ -1,0 +1,113 @@
+"""How long re-ranking, find-similar and `affray learn` take.
+
+    python -m benchmarks.learning
+
+The vectors are the shipped model's own, with noise. Something moves in three places at every
+moment, which is the most that a scan stores.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from affray.case.records import Kind
+from affray.case.scans import scan_key
+from affray.core.coverage import State, Stretch
+from affray.core.samples import Samples
+from affray.core.span import Span
+from affray.model.classifiers import margins
+from affray.model.file import Model
+from affray.review.items import Place
+from affray.review.models import model_of
+from affray.review.resemblance import find_similar, rerank
+from affray.review.session import Review
+from affray.review.teaching import sync_library
+from affray.scan.chunks import plan_chunks
+from benchmarks.scenes import measure
+from tests.cases import view
+from tests.videos import write_video
+
+REGIONS = 3
+HOURS = 24
+CLIPS, CAMERAS = 500, 50
+rng = np.random.default_rng(0)
+
+
+def made_up(model: Model, windows: np.ndarray, camera: int, alarming: np.ndarray) -> Samples:
+    """Ordinary motion, after a few seconds drawn from the `alarming` rows."""
+    count = REGIONS * len(windows)
+    rows = rng.choice(np.flatnonzero(~model.violent), count)
+    rows[: 3 * REGIONS] = rng.choice(alarming, len(rows[: 3 * REGIONS]))
+    vectors = model.vectors[rows]
+    noise = rng.standard_normal(vectors.shape, np.float32) / np.sqrt(vectors.shape[1])
+    return Samples(
+        np.repeat(windows, REGIONS, axis=0),
+        rng.integers(1, 30, (count, 4), np.int32),
+        (0.9 * vectors + 0.45 * noise).astype(np.float16),
+        np.tile(view(camera), (count, 1, 1)),
+    )
+
+
+def scanned_case(folder: Path, recordings: int, seconds: int) -> Review:
+    folder.mkdir()
+    video = write_video(folder / "0.mp4", 5 * seconds, rate=5, size=(48, 32))
+    copies = [shutil.copy(video, folder / f"{number}.mp4") for number in range(1, recordings)]
+    review = Review(folder / "case")
+    model, scans = model_of(review.case), review.case.scans
+    ordinary = np.flatnonzero(~model.violent)
+    alarming = ordinary[np.argsort(margins(model.classifier, model.vectors[ordinary]))[-100:]]
+    for camera, key in enumerate(review.add([video, *copies]).recordings.values()):
+        scan = scan_key(review.case.recording(key), review.case.records.details)
+        for number, chunk in enumerate(plan_chunks(review.index(key))):
+            samples = made_up(model, chunk.windows, camera, alarming)
+            scans.save_chunk(scan, number, [Stretch(*chunk.span, State.ANALYSED)], samples)
+            scans.save_scores(model.sha256, scan, {number: model.score(samples)})
+    review.refresh()
+    return review
+
+
+def show(what: str, work: Callable[[], object]) -> None:
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(f"{what}: {wall:.2f} s (target 1 s); CPU {cpu:.2f} s")
+
+
+def within_a_case(folder: Path) -> None:
+    with scanned_case(folder, HOURS, 3600) as review:
+        queue = review.board.queue()
+        print(f"{HOURS} hours with {len(queue)} flags")
+        for which, item in zip(("first", "next"), queue, strict=False):
+            review.verdicts.judge([item], Kind.FALSE_ALARM)
+            show(
+                f"Re-ranking after the {which} verdict", lambda: (rerank(review), review.refresh())
+            )
+        show("Find similar", lambda: find_similar(review, queue[2]))
+
+
+def learn(folder: Path) -> None:
+    each = CLIPS // CAMERAS
+    with scanned_case(folder, CAMERAS, 10 * each) as review:
+        for key in review.board.sources:
+            for number in range(each):
+                kind = Kind.FALSE_ALARM if number else Kind.INCIDENT
+                review.verdicts.add([Place(key, Span(10 * number, 10 * number + 9))], kind)
+        sync_library(review)
+    cost = measure(sys.executable, "-m", "affray", "learn", home=os.environ["AFFRAY_HOME"])
+    print(
+        f"affray learn, {CLIPS} clips from {CAMERAS} cameras: {cost.seconds:.1f} s (target 30 s); "
+        f"CPU {cost.cpu:.1f} s, {cost.megabytes:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["AFFRAY_HOME"] = scratch
+        within_a_case(Path(scratch, "day"))
+        learn(Path(scratch, "taught"))
