@@ -50,7 +50,8 @@
 #let frames(row) = [frames #row.first_frame to #row.last_frame]
 
 #let notice(body) = block(
-  width: 100%, inset: (x: 10pt, y: 8pt), fill: rgb("#fdf3e1"), stroke: (left: 2.5pt + amber), body,
+  width: 100%, breakable: false, inset: (x: 10pt, y: 8pt),
+  fill: rgb("#fdf3e1"), stroke: (left: 2.5pt + amber), body,
 )
 
 // Names and values. A row whose value is empty is left out.
@@ -148,7 +149,7 @@
   set page(paper: "a4", margin: (x: 21mm, top: 21mm, bottom: 24mm), footer: context {
     set text(size: 8.5pt, fill: muted)
     let short = if name.clusters().len() > 70 { name.clusters().slice(0, 70).join() + "…" } else { name }
-    grid(columns: (1fr, auto), short, [Page #counter(page).display("1 of 1", both: true)])
+    grid(columns: (1fr, auto), gutter: 1em, short, [Page #counter(page).display("1 of 1", both: true)])
   })
   set heading(numbering: (..n) => if n.pos().len() == 1 { numbering("1", ..n) })
   show heading.where(level: 1): it => block(

@@ -58,7 +58,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
   ),
   tally(
     [What the machine did],
-    ("Flags still unreviewed", data.unreviewed_flags.len()),
+    ("Flags still unreviewed", labels(data.unreviewed_flags)),
     ("Analysed", length(total("analysed"))),
     ("Idle: nothing moved", length(total("idle"))),
     ("Could not be, or was not, analysed", length(total("unjudged"))),
@@ -76,7 +76,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
   if missing != () [*Missing when this was written:* #named(missing). Not checked, and no pictures are shown.],
   if unread != () [*Not read at all,* and not counted in the times above: #named(unread).],
   if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
-  if data.unreviewed_flags != () [*Nobody has yet judged #count(data.unreviewed_flags.len(), "flag")* (@flags).],
+  if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
   [Footage without a flag is not shown to be free of violence. #misses],
 ).filter(line => line != none)))
 
@@ -157,9 +157,9 @@ A model suggested where to look. Only a person's verdict makes a finding.
   block(sticky: true)[Nobody has judged these, so they are not findings. A score ranks flags; it is not a probability.]
 }
 #listing(
-  data.unreviewed_flags, "unreviewed_flags.csv", ("Camera", "Source and file time", "Clock", "Score"),
-  row => (camera(row), [#row.source, #stretch(row)], clock(row), decimal(row.score)),
-  columns: (1fr, auto, auto, auto),
+  data.unreviewed_flags, "unreviewed_flags.csv", ("Flag", "Camera", "Source and file time", "Clock", "Score"),
+  row => (row.label, camera(row), [#row.source, #stretch(row)], clock(row), decimal(row.score)),
+  columns: (auto, 1fr, auto, auto, auto),
   empty: if case.model == none [Nothing has been scanned.] else [No flag awaits a verdict.],
 )
 
@@ -269,7 +269,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
 == What this report does and does not show
 - The model scores motion in windows of about two seconds, and flags those that reach the threshold. It recognises no people, weapons or intent.
 - #misses #if case.model != none [That share was measured on other footage, and varies widely from camera to camera.] A single blow, a small, dark or hidden figure, and a threat without movement are the most easily missed. Running, play and crowds can raise false alarms. Motion that a zone leaves out raises no flag.
-- File times count from a recording's first frame, which is frame 0. A range includes its start and not its end. Clocks are the recorder's local time with any correction above, and are only as right as those two.
+- File times count from a recording's first frame, which is frame 0. A range of time includes its start and not its end; a range of frames includes both. Clocks are the recorder's local time with any correction above, and are only as right as those two.
 - “Watched” means that Affray played the stretch on screen. It cannot tell how closely anyone looked.
 - A hash shows that a file has not changed since intake. It says nothing of what happened to it before.
 - Each entry of the audit log holds the hash of the one before, so a log that leads to the hash above has not been altered up to that entry. That does not prove that the names and times in it are true, since they come from the reviewer's computer, nor that the whole log was not rewritten before this report.

@@ -141,8 +141,8 @@ def report(
 def package(
     case: CaseFolder,
     output: Output,
-    lead_in: Annotated[float, Option(min=0, metavar="S", help="Seconds before each clip.")] = 0,
-    lead_out: Annotated[float, Option(min=0, metavar="S", help="Seconds after each clip.")] = 0,
+    lead_in: Annotated[float | None, _time("--lead-in", "How much comes before each clip")] = None,
+    lead_out: Annotated[float | None, _time("--lead-out", "How much comes after each clip")] = None,
     caption: Captioned = False,
     no_sound: Silent = False,
     unredacted: Unredacted = False,
@@ -152,7 +152,13 @@ def package(
     from affray.review.reporting import export_package
     from affray.review.session import open_case
 
-    style = Style(caption, not unredacted, not no_sound, lead_in=lead_in, lead_out=lead_out)
+    style = Style(
+        caption=caption,
+        redacted=not unredacted,
+        sound=not no_sound,
+        lead_in=lead_in or 0.0,
+        lead_out=lead_out or 0.0,
+    )
     with open_case(case) as review, progress_bar() as progress:
         seal = export_package(review, output, style, progress)
     typer.echo(f"Wrote {output}. Its SHA256SUMS has the SHA-256 {seal}")

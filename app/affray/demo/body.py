@@ -38,7 +38,7 @@ class Body:
     def joints(self) -> Joints:
         """Where each joint is in the world, as (n, 3)."""
         spine = Rotation.from_euler("XYZ", self._moved["spine"])
-        hips = self._moved["hips"] + 0.93 * UP
+        hips = self._moved["hips"] + 0.945 * UP
         own = {"hips": hips, "neck": hips + spine.apply(0.5 * UP)}
         own["chin"] = hips + spine.apply([0.02, 0, 0.66])
         own["crown"] = hips + spine.apply([0.01, 0, 0.74])
@@ -64,8 +64,9 @@ class Body:
         effort = np.minimum(speed, 1.0)
         for side, sign in SIDES.items():
             phase = (cycles + sign / 4) % 1
-            swing = np.where(phase < 0.5, 1 - 4 * phase, np.cos(2 * np.pi * phase))
-            lift = np.maximum(0, -np.sin(2 * np.pi * phase)) * 0.09 * effort
+            aloft = np.maximum(2 * phase - 1, 0)  # the second half, eased at both ends
+            swing = 1 - 4 * phase + 4 * aloft**2 * (3 - 2 * aloft)
+            lift = 0.09 * effort * np.sin(np.pi * aloft) ** 2
             self._moved[f"{side} foot"] += reach * swing + lift * UP
             self._moved[f"{side} hand"] -= 0.45 * reach * np.cos(2 * np.pi * phase)
         self._moved["hips"] -= 0.02 * effort * (1 - np.cos(4 * np.pi * cycles)) * UP

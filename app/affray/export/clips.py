@@ -13,6 +13,7 @@ from affray.export.exhibit import Excerpt, Style, describe
 from affray.footage import copying
 from affray.footage.cutting import Cut, full_size, join
 
+LONGEST_PAUSE = 6 * 3600  # seconds: an MP4 cannot show one frame for much longer
 CLOCK_STEP = 1.0  # file names give whole seconds, so a shorter pause between files is not known
 
 
@@ -118,6 +119,12 @@ def _check(excerpt: Excerpt) -> None:
             f"{name} is damaged from {describe(gap.span)}, so a clip of {describe(excerpt.span)} "
             "would lack frames. Export what lies on either side."
         )
+    for gap in excerpt.gaps(State.NOT_RECORDED):
+        if gap.span.length > LONGEST_PAUSE:
+            raise AffrayError(
+                f"{name} recorded nothing from {describe(gap.span)}, which is too long for one "
+                "clip. Export what lies on either side."
+            )
     excerpt.check_redaction()
 
 
@@ -132,4 +139,6 @@ def _pause(one: Excerpt, following: Excerpt) -> float:
         return 0.0
     pause = following.exhibit.clock.instant(following.span.start)
     pause -= one.exhibit.clock.instant(one.span.end)
+    if pause > LONGEST_PAUSE:
+        raise AffrayError("These recordings lie hours apart. Export a clip of each by itself.")
     return pause if pause > CLOCK_STEP else 0.0

@@ -67,7 +67,7 @@ class FindingRow(Where, _Labelled):
 
 
 @dataclass(frozen=True)
-class FlagRow(Where):
+class FlagRow(Where, _Labelled):
     """What the model suggested and nobody has judged."""
 
     score: float

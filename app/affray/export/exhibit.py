@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -80,7 +81,7 @@ class Excerpt:
     exhibit: Exhibit
     frames: range
 
-    @property
+    @cached_property
     def span(self) -> Span:
         return self.exhibit.index.span_of(self.frames)
 
@@ -99,7 +100,8 @@ class Excerpt:
                 seen = describe(replace(self, frames=mask.seen).span)
                 raise AffrayError(
                     f"The redaction of {self.exhibit.index.path.name} was drawn for {seen}, but "
-                    f"this export runs from {describe(self.span)}. Redact the rest, or shorten it."
+                    f"this export runs from {describe(self.span)}. Redact the rest, or export "
+                    "less, or export it unredacted."
                 )
 
     def widened(self, lead_in: float, lead_out: float) -> Self:

@@ -12,7 +12,7 @@ import numpy as np
 from affray.core.geometry import Box
 from affray.footage.picture import Picture, Shape
 
-BLEED = 2  # stored pixels by which scaling and colour subsampling smear what a box hides
+BLEED = 3  # stored pixels by which scaling and colour subsampling smear what a box hides
 
 
 @dataclass(frozen=True)
@@ -79,14 +79,14 @@ def redact(pixels: np.ndarray, masks: Iterable[Mask], picture: Picture) -> np.nd
     """A copy of `pixels`, which show `picture` at any size, with every box filled in black."""
     pixels = pixels.copy()
     height, width, _ = pixels.shape
-    bleed = math.ceil(BLEED * max(width / picture.frame.width, height / picture.frame.height, 1))
+    shape = Shape((width, height), picture.shape.rotation)
+    stored = (picture.frame.width, picture.frame.height)[:: -1 if shape.rotation % 180 else 1]
+    bleed = math.ceil(BLEED * max(width / stored[0], height / stored[1], 1))
     for mask in masks:
         if box := mask.box_at(picture.number):
-            x, y, across, down = _reshaped(
-                box, picture.shape, replace(picture.shape, size=(width, height))
-            )
-            rows = slice(max(y - bleed, 0), max(y + down + bleed, 0))
-            pixels[rows, max(x - bleed, 0) : max(x + across + bleed, 0)] = 0
+            x, y, across, down = _reshaped(box, picture.shape, shape)
+            left, top = max(x - bleed, 0), max(y - bleed, 0)
+            pixels[top : max(y + down + bleed, 0), left : max(x + across + bleed, 0)] = 0
     return pixels
 
 

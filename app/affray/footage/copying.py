@@ -42,17 +42,15 @@ def copy(
     index: Index, frames: range, path: Path, kind: str, *, sound: bool, progress: Progress = silent
 ) -> None:
     """Write `copyable` frames at their times in the index. Each packet in the file is shown."""
-    span, layout = index.span_of(frames), sound_layout(index) if sound else None
-    blocks = read_sound(index, span, *layout) if layout else iter(())
-    with closing(Cursor(index)) as cursor, create(path, kind) as file:
-        video = _add_video(file, cursor)
-        track = SoundTrack(file, layout)
-        for done, (packet, end) in enumerate(_packets(cursor, frames)):
-            progress(0.2 * done / len(frames), "Copying the recorder's packets")
-            packet.stream = video
-            file.mux(packet)
-            track.feed(blocks, until=end)
-        track.finish()
+    span = index.span_of(frames)
+    try:
+        _write(index, frames, path, kind, sound, part(progress, 0.0, 0.2))
+    except ValueError as error:  # how PyAV and FFmpeg refuse what a container cannot hold
+        other = "name the clip .mkv, or " if kind == "mp4" else ""
+        raise AffrayError(
+            f"This kind of file cannot hold the {index.format.codec} video of {index.path.name} "
+            f"as it is: {other}export a re-encoded clip."
+        ) from error
     index.identity.confirm(index.path)
     if _count_pictures(path, part(progress, 0.2, 1.0)) != len(frames):
         raise AffrayError(
@@ -60,6 +58,22 @@ def copy(
             f"{format_time(span.end)} are damaged, or do not play by themselves. "
             "Try a re-encoded clip."
         )
+
+
+def _write(
+    index: Index, frames: range, path: Path, kind: str, sound: bool, progress: Progress
+) -> None:
+    layout = sound_layout(index) if sound else None
+    blocks = read_sound(index, index.span_of(frames), *layout) if layout else iter(())
+    with closing(Cursor(index)) as cursor, create(path, kind) as file:
+        video = _add_video(file, cursor)
+        track = SoundTrack(file, layout)
+        for done, (packet, end) in enumerate(_packets(cursor, frames)):
+            progress(done / len(frames), "Copying the recorder's packets")
+            packet.stream = video
+            file.mux(packet)
+            track.feed(blocks, until=end)
+        track.finish()
 
 
 def _count_pictures(path: Path, progress: Progress) -> int:
@@ -84,13 +98,7 @@ def _rows(index: Index, frames: range) -> np.ndarray:
 
 def _add_video(file: av.container.OutputContainer, cursor: Cursor) -> av.VideoStream:
     index = cursor.index
-    try:
-        video = file.add_stream_from_template(cursor.source.video, opaque=True)
-    except ValueError as error:
-        raise AffrayError(
-            f"This kind of file cannot hold {index.format.codec} video as it is. "
-            "Name the clip .mkv, or export a re-encoded one."
-        ) from error
+    video = file.add_stream_from_template(cursor.source.video, opaque=True)
     video.time_base = TICK
     width, height = index.size[::-1] if index.shape.rotation % 180 else index.size
     stored = Fraction(*index.format.stored_size)

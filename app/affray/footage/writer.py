@@ -80,7 +80,9 @@ class Mp4Writer:
     ) -> None:
         """`rate` is the usual number of frames a second."""
         self._file = create(path, "mp4")
-        self._video = self._file.add_stream("libx264", Fraction(rate).limit_denominator(1001), X264)
+        self._video = self._file.add_stream(
+            "libx264", Fraction(max(rate, 1)).limit_denominator(1001), X264
+        )
         self._video.width, self._video.height = (side + side % 2 for side in size)
         self._video.pix_fmt = "yuv420p"
         self._video.time_base = self._video.codec_context.time_base = TICK

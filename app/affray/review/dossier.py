@@ -59,8 +59,8 @@ class Clerk:
             bookmarks=self._findings(Kind.BOOKMARK),
             other_verdicts=self._findings(Kind.UNSURE) + self._findings(Kind.FALSE_ALARM),
             unreviewed_flags=[
-                FlagRow(**self.where(*place), score=item.score or 0.0)
-                for item in board.queue("score", kinds=[Kind.UNREVIEWED])
+                FlagRow(label=f"Flag {number}", **self.where(*place), score=item.score or 0.0)
+                for number, item in enumerate(board.queue("score", kinds=[Kind.UNREVIEWED]), 1)
                 for place in item.parts
             ],
             sources=[self._source(source, source.id in hashed) for source in sources],

@@ -1,7 +1,7 @@
 """Exporting clips and stills, from a case or from a bare file, and keeping redactions."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -111,8 +111,7 @@ def check_sources(review: Review, recordings: Sequence[str], progress: Progress)
         step = part(progress, done / len(recordings), (done + 1) / len(recordings))
         recording = review.case.recording(key)
         if recording.presence is not Presence.MISSING:
-            unhashed = replace(recording, sha256=None)  # or an unchanged date would be trusted
-            recording = intake.verify(review.case, unhashed, step)
+            recording = intake.verify(review.case, recording, step, again=True)
         if recording.presence is not Presence.PRESENT:
             raise AffrayError(
                 f"Nothing was exported. {recording.path}: {recording.presence.advice}"

@@ -75,13 +75,12 @@ class ClipDialog(ExportForm):
         self.suffixes, self._refusal = clip.suffixes, ""
         boxes = "Redaction boxes are filled." if clip.redacted else "Nothing is redacted."
         self.holds.setText("\n".join([*clip.statement(), boxes]))
-        self.problem.hide()
+        self.show_problem("")
 
     def _show_refusal(self, style: Style, reason: str) -> None:
         self._refusal = reason
         self.holds.clear()
-        self.problem.setText(reason)
-        self.problem.show()
+        self.show_problem(reason)
 
     def _edit_boxes(self) -> None:
         redact(self, self.review, self._places, self._style(), then=self._update)

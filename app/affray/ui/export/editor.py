@@ -103,7 +103,7 @@ class Editor(QDialog):
     def _lay_out(self) -> None:
         def command(text: str, key: str, action: Callable[[], object]) -> QPushButton:
             widget = self.buttons[text] = button(text, lambda: self._edit(action))
-            widget.setShortcut(QKeySequence(key))
+            QShortcut(QKeySequence(key), self, widget.click)  # its own shortcut would act late
             widget.setToolTip(key)
             return widget
 

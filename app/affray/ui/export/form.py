@@ -18,7 +18,7 @@ from affray.export.exhibit import LEAD_SECONDS
 from affray.review.exporting import source_paths
 from affray.review.session import Review
 from affray.ui.dialogs.form import Form
-from affray.ui.messages import confirm
+from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
 from affray.ui.widgets import STRETCH, button, label, row
 
@@ -74,11 +74,18 @@ class ExportForm(Form):
         self.path.selectAll()
 
     def accept(self) -> None:
-        path = self._target()
-        if self.suffixes and path != self._replaceable and self._may_replace(path):
-            confirm(self, f"{path} exists. Replace it?", "Replace", lambda: self._replace(path))
-        else:
-            super().accept()
+        try:
+            path = self._target()
+            if self.suffixes and path != self._replaceable and self._may_replace(path):
+                confirm(self, f"{path} exists. Replace it?", "Replace", lambda: self._replace(path))
+            else:
+                super().accept()
+        except OSError as error:  # such as a name that is too long, or a folder that is barred
+            self.show_problem(explain(error))
+
+    def show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
 
     def submit(self) -> None:
         if not self.path.text().strip():

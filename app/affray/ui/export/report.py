@@ -87,7 +87,7 @@ class PackageDialog(_CaseForm):
         )
 
         def export(progress: Progress) -> str:
-            export_package(review, to.path, style, progress)
-            return f"Exported the package to {to.path}"
+            seal = export_package(review, to.path, style, progress)
+            return f"Exported the package to {to.path}. Its SHA256SUMS has the SHA-256 {seal}"
 
         return export

@@ -1,0 +1,110 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+from affray.case.records import Kind
+from affray.cli import main
+from affray.core.files import sha256
+from affray.core.span import Span
+from affray.review.items import Place
+from affray.review.session import open_paths
+from tests.export.playing import play
+from tests.videos import write_video
+
+
+@pytest.fixture
+def affray(monkeypatch, capsys, tmp_path):
+    """Runs a command in a folder that holds `yard.mp4`, and gives its status and all it printed."""
+    write_video(tmp_path / "yard.mp4", 60)
+    monkeypatch.chdir(tmp_path)
+
+    def run(command):
+        monkeypatch.setattr(sys, "argv", ["affray", *command.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, "".join(capsys.readouterr())
+
+    return run
+
+
+def test_a_clip_states_its_range_and_its_hash(affray, tmp_path):
+    status, said = affray("clip yard.mp4 --from 0:00:02.500 --to 3 --original -o new/a.mp4")
+    assert status == 0
+    assert said.startswith("0:00:02.000 to 0:00:03.000 of yard.mp4")
+    assert sha256(tmp_path / "new/a.mp4") in said
+
+
+def test_a_clip_runs_into_a_second_file(affray, tmp_path):
+    write_video(tmp_path / "next.mp4", 20)
+    assert affray("clip yard.mp4 --from 5.5 --into next.mp4 --to 0.5 -o a.mp4")[0] == 0
+    assert play(tmp_path / "a.mp4").numbers == [*range(55, 60), *range(5)]
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "cause"),
+    [
+        ("clip yard.mp4 --from 3 --to 2 -o a.mp4", 2, "later than"),
+        ("clip yard.mp4 --from soon --to 2 -o a.mp4", 2, "not a time"),
+        ("clip yard.mp4 --from 1 --to 2 --original --caption -o a.mp4", 2, "--caption"),
+        ("clip yard.mp4 --from 1 --to 2 -o a.avi", 1, "must end in .mp4"),
+        ("clip yard.mp4 --from 1 --to 2 -o yard.mp4 --overwrite", 1, "never overwritten"),
+        ("clip yard.mp4 --from 1 --to 2 -o yard.mp4/a.mp4", 1, "was not written"),
+        ("still yard.mp4 --at 6 -o a.png", 1, "outside"),
+        ("still yard.mp4 --at 1 -o .", 1, "folder"),
+        ("still gone.mp4 --at 1 -o a.png", 1, "gone.mp4"),
+        ("report nowhere -o a.pdf", 1, "not a case"),
+        ("verify .", 1, "not a package"),
+    ],
+)
+def test_a_wrong_call_changes_nothing(command, status, cause, affray, tmp_path):
+    before = sha256(tmp_path / "yard.mp4")
+    code, said = affray(command)
+    assert (code, cause in said) == (status, True), said
+    assert {path.name: sha256(path) for path in tmp_path.iterdir()} == {"yard.mp4": before}
+
+
+def test_a_file_is_overwritten_only_when_asked(affray, tmp_path):
+    (tmp_path / "a.png").write_bytes(b"mine")
+    assert affray("still yard.mp4 --at 1 -o a.png")[0] == 1
+    assert (tmp_path / "a.png").read_bytes() == b"mine"
+    assert affray("still yard.mp4 --at 1 -o a.png --overwrite --caption --camera 東門")[0] == 0
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_case_goes_out_and_is_checked(affray, tmp_path):
+    with open_paths([tmp_path / "yard.mp4"], case=tmp_path / "case") as review:
+        review.verdicts.add([Place(*review.board.sources, Span(1, 2))], Kind.INCIDENT)
+    assert affray("clip yard.mp4 --from 1 --to 2 --case case -o a.mp4")[0] == 0
+    assert affray("report case -o a.pdf --tables rows")[0] == 0
+    assert sha256(tmp_path / "a.mp4") in (tmp_path / "rows/clips.csv").read_text("utf-8")
+    assert affray("package case -o out")[0] == affray("verify out")[0] == 0
+    assert affray("package case -o out")[0] == 1
+    (tmp_path / "out/audit.jsonl").write_bytes(b"")
+    status, said = affray("verify out")
+    assert (status, said.splitlines()[0]) == (1, "changed: audit.jsonl")
+
+
+@pytest.mark.parametrize("options", [[], ["--original"]])
+def test_a_full_disk_leaves_nothing(options, recorder_files, tmp_path):
+    resource = pytest.importorskip("resource")
+    clip = ["clip", recorder_files / "plain.mp4", "--from", "0", "--to", "24", *options]
+    result = subprocess.run(
+        [sys.executable, "-B", "-m", "affray", *clip, "-o", tmp_path / "a.mp4"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"affray: {tmp_path / 'a.mp4'} was not written")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_kill_leaves_nothing_that_looks_finished(recorder_files, tmp_path):
+    clip = ["clip", recorder_files / "plain.mp4", "--from", "0", "--to", "24", "--caption"]
+    with subprocess.Popen([sys.executable, "-m", "affray", *clip, "-o", tmp_path / "a.mp4"]) as run:
+        while run.poll() is None and not any(tmp_path.iterdir()):
+            time.sleep(0.001)
+        run.kill()
+    assert [path.suffix for path in tmp_path.iterdir()] == [".unfinished"]
