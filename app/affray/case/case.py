@@ -44,7 +44,7 @@ class Case(Store):
         if not (frames := index.frames_in(span)) or span.length <= 0:
             start, end = map(format_time, span)
             raise AffrayError(f"{index.path.name} has no frame from {start} to {end}.")
-        return Part(key, frames.start, frames.stop, index.span_of(frames))
+        return Part.of(key, frames, index)
 
     def close(self) -> None:
         self.scans.close()

@@ -62,8 +62,9 @@ class Part(NamedTuple):
     def frames(self) -> range:
         return range(self.first, self.stop)
 
-    def timed_by(self, index: Index) -> Self:
-        return self._replace(span=index.span_of(self.frames))
+    @classmethod
+    def of(cls, recording: str, frames: range, index: Index) -> Self:
+        return cls(recording, frames.start, frames.stop, index.span_of(frames))
 
 
 class BurntIn(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,8 @@ SHIFT = 7.0  # enough to take the marked example itself across any usual thresho
 ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6)  # the first that keeps the reference fights is used
 INCIDENT_ONSET = 0.55  # these act on every camera, so their reach is short
 TOLERANCE = 0.01  # the recall that may be lost on fights moved into a taught view
-CONTRAST = 150
+CONTRAST = 150  # nearest anchors of the opposite kind, and one more for each example
+INCIDENT_WINDOWS = 8
 MOST_FROM_A_CLIP = 60
 MOST_IN_A_LESSON = 800
 _NO_VIEWS = Samples.empty().views
@@ -62,6 +64,9 @@ class References:
         windows = curve(Scores(self._spans, self.samples.boxes, values))
         starts = windows.spans[windows.values >= self.threshold, 0]
         return len(np.unique((starts + 1) // self._apart)) / self.count
+
+    def recall_shifted(self, shifts: np.ndarray) -> float:
+        return self.recall(shifted(self.values, shifts))
 
     def recall_with(self, correction: Correction | None) -> float:
         values = correction.apply(self.values, self.samples) if correction else self.values
@@ -110,6 +115,8 @@ class _Teacher:
         self._references = references
         self._reference_vectors = references.samples.vectors.astype(np.float32)
         self._recall = references.recall(references.values)
+        self._views = _NO_VIEWS  # those taught so far
+        self._shifts: list[np.ndarray] = []  # on the reference fights, for each of those views
 
     def against(self, alarms: Samples) -> tuple[Lesson, float] | None:
         """A lesson for one view, and the recall on the reference fights if they were all in it."""
@@ -117,13 +124,17 @@ class _Teacher:
         lesson = self._lesson(alarms, range(self._fights), _distinct(alarms.views), -SHIFT)
         answers = lesson.answers(self._reference_vectors, self._anchors, self.spread)
         really_there = lesson.acts_in(references.samples.views)
+        earlier = self._earlier_shifts(lesson)
+        floor = min(self._recall - TOLERANCE, references.recall_shifted(earlier))
         for onset in ONSETS:
             lesson = replace(lesson, onset=onset)
-            moved_in = shifted(references.values, lesson.shifts(answers))
-            as_filmed = np.where(really_there, moved_in, references.values)
-            recall = references.recall(moved_in)
-            if recall >= self._recall - TOLERANCE and references.recall(as_filmed) >= self._recall:
-                return lesson, recall
+            shifts = lesson.shifts(answers)
+            moved_in = references.recall_shifted(np.minimum(shifts, earlier))
+            as_filmed = references.recall_shifted(shifts * really_there)
+            if moved_in >= floor and as_filmed >= self._recall:
+                self._views = np.concatenate([self._views, lesson.views])
+                self._shifts += [shifts] * len(lesson.views)
+                return lesson, moved_in
         return None
 
     def towards(self, incidents: Samples) -> Lesson:
@@ -136,6 +147,11 @@ class _Teacher:
         used = np.unique(np.concatenate([lesson.contrast for lesson in lessons]))
         renumbered = (replace(it, contrast=np.searchsorted(used, it.contrast)) for it in lessons)
         return Correction(self.anchors[used], self.spread, tuple(renumbered))
+
+    def _earlier_shifts(self, lesson: Lesson) -> np.ndarray:
+        """A camera by day and at dusk may get two lessons, which must pass the check together."""
+        shared = compress(self._shifts, lesson.acts_in(self._views))
+        return np.min([np.zeros(len(self._reference_vectors)), *shared], axis=0)
 
     def _lesson(self, marked: Samples, opposite: range, views: np.ndarray, shift: float) -> Lesson:
         examples = marked.vectors[-MOST_IN_A_LESSON:]
@@ -162,7 +178,7 @@ def _leading(model: Model, samples: Samples) -> Samples:
     """The best region of each of the best windows: a fight is in one place, and has lulls."""
     rows = np.argsort(-model.score(samples).values, kind="stable")
     firsts = np.sort(np.unique(samples.spans[rows, 0], return_index=True)[1])
-    return samples[np.sort(rows[firsts[:8]])]
+    return samples[np.sort(rows[firsts[:INCIDENT_WINDOWS]])]
 
 
 def _by_view(examples: Sequence[Example]) -> list[list[Example]]:

@@ -70,14 +70,20 @@ class Review:
 
     def add(self, paths: Sequence[Path], progress: Progress = silent) -> Added:
         """Take in files and folders, without waiting for them to be hashed or read."""
-        return self._take_in(_Footage.at(paths, part(progress, 0, 0.5)), part(progress, 0.5, 1))
+        found = discover(paths)
+        files, refused = intake.glance(found.recordings, part(progress, 0, 0.5))
+        recordings = intake.take_in(self.case, files, part(progress, 0.5, 1))
+        known.remember(self.case)
+        self.added = Added(recordings, found.skipped, refused)
+        self.refresh()
+        return self.added
 
     def relink(self, paths: Sequence[Path], progress: Progress = silent) -> int:
         """Look among files and folders for lost recordings, by hash. Returns how many are back."""
         intake.check_all(self.case)
         lost = self._lost()
         prints = {self.case.recording(key).fingerprint for key in lost}
-        files = _Footage.at(paths, part(progress, 0, 0.2)).files
+        files, _ = intake.glance(discover(paths).recordings, part(progress, 0, 0.2))
         likely = [file for file in files if file.fingerprint in prints]
         intake.relink(self.case, likely, part(progress, 0.2, 1))
         known.remember(self.case)
@@ -93,13 +99,10 @@ class Review:
         if not (frames := index.frames_in(span)):
             return
         with self.case.change() as change:
-            before = change.before.of(Watched).get(recording, Watched(recording, ()))
-            runs = merge(
-                Span(it.start, it.stop) for it in [frames, *(p.frames for p in before.parts)]
-            )
-            ranges = [range(int(first), int(stop)) for first, stop in runs]
-            parts = tuple(Part(recording, it.start, it.stop, index.span_of(it)) for it in ranges)
-            if parts != before.parts:
+            watched = change.before.of(Watched).get(recording, Watched(recording, ()))
+            runs = _union([frames, *(earlier.frames for earlier in watched.parts)])
+            parts = tuple(Part.of(recording, run, index) for run in runs)
+            if parts != watched.parts:
                 change.put(Watched(recording, parts))
                 change.log("watched", recording=recording, first=frames.start, stop=frames.stop)
 
@@ -112,13 +115,6 @@ class Review:
             change.put(Redactions(recording, boxes))
             change.log("redactions", recording=recording, boxes=boxes)
 
-    def _take_in(self, footage: "_Footage", progress: Progress) -> Added:
-        recordings = intake.take_in(self.case, footage.files, progress)
-        known.remember(self.case)
-        self.added = Added(recordings, footage.skipped, footage.refused)
-        self.refresh()
-        return self.added
-
     def _read_disk(self) -> None:
         self.case.scans.refresh(self.case.refresh().details.model_sha256)
 
@@ -129,18 +125,6 @@ class Review:
     def _lost(self) -> set[str]:
         recordings = self.case.records.recordings.values()
         return {it.id for it in recordings if it.presence is not Presence.PRESENT}
-
-
-class _Footage(NamedTuple):
-    files: list[intake.File]
-    skipped: list[Path]
-    refused: dict[Path, str]
-
-    @classmethod
-    def at(cls, paths: Sequence[Path], progress: Progress) -> Self:
-        found = discover(paths)
-        files, refused = intake.glance(found.recordings, progress)
-        return cls(files, found.skipped, refused)
 
 
 def open_case(folder: Path) -> Review:
@@ -159,19 +143,24 @@ def open_paths(
     if len(cases) + bool(case) > 1:
         raise AffrayError("Open one case at a time.")
     named = [path for path in paths if not is_case(_case_folder(path))]
-    footage = _Footage.at(named, part(progress, 0, 0.5))
-    if not (cases or footage.files):
+    files, refused = intake.glance(discover(named).recordings, part(progress, 0, 0.5))
+    if not (cases or files):
         nothing = f"There is no footage in {', '.join(map(str, paths))}."
-        raise AffrayError("\n".join(footage.refused.values()) or nothing)
-    folder = case or (cases[0] if cases else known.earlier_work(footage.files))
+        raise AffrayError("\n".join(refused.values()) or nothing)
+    folder = case or (cases[0] if cases else known.earlier_work(files))
     review = Review(folder) if folder else _start_case(named[0].absolute().name)
     try:
         if named:
-            review._take_in(footage, part(progress, 0.5, 1))
+            review.add(named, part(progress, 0.5, 1))
     except BaseException:
         review.close()
         raise
     return review
+
+
+def _union(runs: Sequence[range]) -> list[range]:
+    merged = merge(Span(run.start, run.stop) for run in runs)
+    return [range(int(first), int(stop)) for first, stop in merged]
 
 
 def _case_folder(path: Path) -> Path:

@@ -8,7 +8,7 @@ from typing import Any
 from affray.case.case import Case
 from affray.case.clock import LARGEST_ERROR, time_zone
 from affray.case.known import remember
-from affray.case.records import BurntIn, Camera, Facts, Recording, Watched, new_id
+from affray.case.records import BurntIn, Camera, Facts, Part, Recording, Watched, new_id
 from affray.case.store import Change
 from affray.core.errors import AffrayError
 from affray.core.geometry import Zone
@@ -135,8 +135,9 @@ def _drop_unused_cameras(change: Change) -> None:
 
 
 def _retime(change: Change, recording: Recording, index: Index) -> None:
-    def timed(parts: tuple) -> tuple:
-        return tuple(it.timed_by(index) if it.recording == recording.id else it for it in parts)
+    def timed(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+        key = recording.id
+        return tuple(Part.of(key, it.frames, index) if it.recording == key else it for it in parts)
 
     same_picture = replace(recording.overrides, rate=None) == replace(index.overrides, rate=None)
     for mark in change.before.marks.values():
