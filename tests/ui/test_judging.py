@@ -83,6 +83,8 @@ def test_a_bookmark_leaves_the_flag_open(user, review):
     user.press("B")
     assert (26, Kind.BOOKMARK) in saved(review)
     assert review.board.left == 3
+    user.press("Y")
+    assert saved(review)[1:3] == [(24, Kind.INCIDENT), (26, Kind.BOOKMARK)]
 
 
 def test_typing_a_note_judges_nothing_and_the_note_stays_with_its_flag(user, review):
@@ -168,6 +170,5 @@ def test_a_zone_drawn_on_the_picture_takes_its_flags_away(user):
         user.click(view, corner)
     user.press("Return")
     user.until(lambda: not user.rows)
-    user.window.commands.remove_zones.trigger()
-    user.click_button("Remove")
+    user.window.commands.remove_zone.trigger()
     user.until(lambda: len(user.rows) == 3)

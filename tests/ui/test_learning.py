@@ -1,9 +1,12 @@
 """Re-ranking, find similar, the library view, learning and rolling back."""
 
 import pytest
+from PySide6.QtCore import Qt
 
 from affray.case.records import Kind
 from affray.learn import library, versions
+from affray.ui.learning.library import LibraryDialog
+from affray.ui.tasks import Newest
 from tests.cases import Motion, add
 
 CLEANER = 40  # a kind of motion
@@ -48,6 +51,17 @@ def test_the_library_plays_relabels_and_deletes(user):
     user.click_button("Delete")
     user.until(lambda: view.summary.text().startswith("0 clips"))
     assert not list(library.folder().glob("*/*.mp4"))
+
+
+def test_closing_the_library_at_once_leaves_nothing_playing(user):
+    user.press("Down", "N")
+    user.until(library.clips)
+    user.window.commands.library.trigger()
+    view = user.window.findChild(LibraryDialog)
+    view.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
+    view.reject()
+    user.until(view.tree.topLevelItemCount)
+    assert not any(thread.isRunning() for thread in view.findChildren(Newest))
 
 
 def test_learning_shows_before_and_after_and_rolls_back(user):

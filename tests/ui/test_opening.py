@@ -30,6 +30,7 @@ def test_every_kind_of_recorder_file_shows_the_right_frames(user, plain, recorde
     user.press("K", "Q")
     user.until(lambda: all(it.status != "waiting" for it in user.board.sources.values()))
     user.press("Ctrl+P")
+    assert user.station.scan_bar.words.text().startswith("Scan paused")
     assert "could not be read in full" in user.station.notices.case.words.text()
     assert listed(user)["README.md"].parent().text(0) == "Skipped"
     for name, answers in expected.items():
@@ -131,3 +132,20 @@ def test_a_corrected_frame_rate_keeps_a_verdict_on_its_frames(user, review, minu
     assert user.frame() == 100
     shown = user.station.stage.active.frame_rect()
     assert shown.width() / shown.height() == pytest.approx(16 / 9, abs=0.01)
+
+
+def test_dropped_footage_joins_the_case_and_can_be_regrouped_and_taken_out(user, review, minute):
+    first = "ch01_20260314235900.mp4"
+    add(review, minute(first), Motion(10, 16, 0.9))
+    user.open_case(review)
+    user.drop(minute("gate.mp4"))
+    user.until(lambda: user.playhead.slot.source.path.name == "gate.mp4")
+    user.window.commands.move.trigger()
+    user.type("ch01", into=user.dialog().camera.lineEdit())
+    user.click_button("Move")
+    user.until(lambda: len(user.board.timeline.lanes) == 1)
+    user.click_row([user.board.sources[it.recording].path.name for it in user.rows].index(first))
+    user.window.commands.take_out.trigger()
+    user.click_button("Take out")
+    user.until(lambda: len(user.board.sources) == 1)
+    assert user.playhead.slot.source.path.name == "gate.mp4"

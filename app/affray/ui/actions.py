@@ -72,7 +72,7 @@ class Actions:
         self._separate()
         self.ignore_zone = self._add("Draw a zone to ignore", "Z", icon="vector-square-remove")
         self.include_zone = self._add("Draw a zone to include", "Shift+Z")
-        self.remove_zones = self._add("Remove the camera's zones")
+        self.remove_zone = self._add("Remove the camera's last zone")
 
     def _review(self) -> None:
         self._begin("&Review")
@@ -123,7 +123,7 @@ class Actions:
         self._separate()
         self.loop = self._add("Loop the flag or the marks", "R", icon="repeat", toggle=True)
         self.motion_only = self._add("Play only where it moves", "A", icon="run", toggle=True)
-        self.mute = self._add("Mute", "M", icon="volume-off", toggle=True)
+        self.mute = self._add("Mute", "M", icon="volume-high", toggle=True)
 
     def _view(self) -> None:
         self._begin("&View")

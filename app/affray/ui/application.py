@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from affray.ui.messages import complain, explain
 from affray.ui.startup import NO_DISPLAY
@@ -22,7 +22,9 @@ def run(paths: Sequence[Path] = (), *, demo: bool = False) -> int:
     window.show()
 
     def report(_: type, error: BaseException, __: TracebackType | None) -> None:
-        complain(window, explain(error))
+        message = explain(error)
+        if not window.findChild(QMessageBox):  # an error in painting would bury the screen in them
+            complain(window, message)
 
     sys.excepthook = report
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C is safe: every action is saved at once

@@ -82,9 +82,9 @@ class Desk(QObject):
             self._ask_for_survey()
 
     def catch_up(self) -> None:
-        """Bring the board up to date now, which in a very large case takes a tenth of a second."""
+        """Bring the board up to date now. In a very large case the window stalls briefly."""
         self._changes += 1
-        self._take(self._changes, Survey.of(self.review.refresh(), self._query))
+        self._take(self._changes, Survey.of(self.review.catch_up(), self._query))
 
     def list_only(self, query: Query) -> None:
         self._query = query

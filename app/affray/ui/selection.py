@@ -53,6 +53,11 @@ class Selection(QObject):
         start = self._desk.timeline.position(self.items[0].recording, self.items[0].start)
         return not -_IN_SIGHT < self._playhead.position - start < self.items[0].length + _IN_SIGHT
 
+    def to_judge(self) -> list[Item]:
+        """A bookmark takes no verdict: with only that chosen, the flag on show does."""
+        on_show = self._listed_at(self._playhead.moment)
+        return _without_bookmarks(self.items) or _without_bookmarks(on_show)[:1]
+
     def choose(self, items: Sequence[Item]) -> None:
         self.items = list(items)
         self.changed.emit()
@@ -73,39 +78,42 @@ class Selection(QObject):
 
     def item_at(self, moment: Moment) -> Item | None:
         """The chosen item if it lies there, else a flag or verdict that does, else a bookmark."""
+        if self.current and holds(self.current, moment):
+            return self.current
+        there = self._listed_at(moment)
+        return next(iter(_without_bookmarks(there) or there), None)
+
+    def _listed_at(self, moment: Moment) -> list[Item]:
         listed = self._desk.board.by_recording.get(moment.recording, [])
-        there = [item for item in [*self.items[:1], *listed] if holds(item, moment)]
-        chosen = self.current if self.current in there else None
-        return chosen or min(there, key=lambda item: item.kind is Kind.BOOKMARK, default=None)
+        return [item for item in listed if holds(item, moment)]
 
     def _follow_playhead(self) -> None:
         """A key then judges what is on show, never a flag that was left behind."""
-        playhead = self._playhead
-        if not (playhead.stop_at or self.mark_in or self.mark_out or len(self.items) > 1):
-            item = self.item_at(playhead.moment)
-            if item and not (
-                self.current and holds(self.current, playhead.moment, LEAD_SECONDS + 0.1)
-            ):
-                self.choose([item])
+        here = self._playhead.moment
+        settled = self._playhead.stop_at or self.mark_in or self.mark_out or len(self.items) > 1
+        near = self.current and holds(self.current, here, margin=LEAD_SECONDS + 0.1)
+        if not (settled or near) and (item := self.item_at(here)):
+            self.choose([item])
 
     def _follow_board(self) -> None:
-        sources = self._desk.board.sources
+        sources, before = self._desk.board.sources, (self.items, self.mark_in, self.mark_out)
         if any(mark and mark.recording not in sources for mark in (self.mark_in, self.mark_out)):
-            self.set_marks(None, None)
+            self.mark_in = self.mark_out = None
         self.suggestions = {k: it for k, it in self.suggestions.items() if it.recording in sources}
-        if (items := list(filter(None, map(self.latest, self.items)))) != self.items:
-            self.choose(items)
+        self.items = list(filter(None, map(self.latest, self.items)))
+        if (self.items, self.mark_in, self.mark_out) != before:
+            self.changed.emit()
 
-    def latest(self, item: Item | None) -> Item | None:
+    def latest(self, item: Item) -> Item | None:
         """A flag gets a new key when the scan or the threshold moves its start."""
-        board = self._desk.board
-        if item is None:
-            return None
         if same := self._desk.item(item.key) or self.suggestions.get(item.key):
             return same
-        middle = Moment(item.recording, sum(item.parts[0].span) / 2)
-        flags = (it for it in board.by_recording.get(item.recording, []) if holds(it, middle))
-        return next((flag for flag in flags if flag.kind is Kind.UNREVIEWED), None)
+        there = self._listed_at(Moment(item.recording, sum(item.parts[0].span) / 2))
+        return next((flag for flag in there if flag.kind is Kind.UNREVIEWED), None)
+
+
+def _without_bookmarks(items: Sequence[Item]) -> list[Item]:
+    return [item for item in items if item.kind is not Kind.BOOKMARK]
 
 
 def holds(item: Item, moment: Moment, margin: float = 0.0) -> bool:

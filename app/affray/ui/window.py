@@ -126,18 +126,21 @@ class MainWindow(QMainWindow):
         """Leaving a case ends the exports that are under way, so ask first."""
 
         def cancel_and_go_on() -> None:
-            for bar in self.findChildren(TaskBar):
-                bar.abandon()
+            self._abandon_tasks()
             then()
 
         if self.workstation and (titles := self._busy_with()):
-            question = f"Affray is still busy: {', '.join(titles)}. Stop that and go on?"
+            question = "\n".join(["This is still under way:", *titles, "", "Stop it and go on?"])
             confirm(self, question, "Stop", cancel_and_go_on)
         else:
-            then()
+            cancel_and_go_on()
+
+    def _abandon_tasks(self) -> None:
+        for bar in self.findChildren(TaskBar):
+            bar.abandon()
 
     def _busy_with(self) -> list[str]:
-        return [bar.title.lower() for bar in self.findChildren(TaskBar) if bar.running]
+        return [bar.title for bar in self.findChildren(TaskBar) if bar.running]
 
     def _list_recent_cases(self) -> None:
         def read(_: Progress) -> list[Known]:
@@ -169,7 +172,7 @@ class MainWindow(QMainWindow):
         from affray.ui.learning.models import ModelsDialog
 
         self._pause()
-        ModelsDialog(self, self.commands).open()
+        (self.findChild(ModelsDialog) or ModelsDialog(self, self.commands)).open()
 
     def _pause(self) -> None:
         if self.workstation:
@@ -208,8 +211,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self._unless_busy(self.close)
             return
-        for bar in self.findChildren(TaskBar):
-            bar.abandon()
+        self._abandon_tasks()
         self._put_away()
         stop_threads(self)
         self._settings.setValue("geometry", self.saveGeometry())

@@ -115,6 +115,7 @@ class Workstation(QWidget):
     def _connect(self) -> None:
         actions = self._actions
         self.desk.changed.connect(self._show_counts)
+        self.timeline.lanes.index_of = lambda key: self.stage.active.index_of(key)
         self.timeline.lanes.trimmed.connect(self._judging.trim)
         self.notices.footage_wanted.connect(lambda: self.tabs.setCurrentWidget(self.footage))
         self.stage.double_clicked.connect(self._double_click)

@@ -103,7 +103,7 @@ class LibraryDialog(QDialog):
         clips = self._chosen()
         self._enable(clips)
         self._about.setText("")
-        if len(clips) == 1:
+        if len(clips) == 1 and self.isVisible():  # a listing may arrive just after closing
             self.player.play(clips[0])
             self._about.setText(f"Judged by {clips[0].reviewer} on {clips[0].judged:%Y-%m-%d}")
         else:

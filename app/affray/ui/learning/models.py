@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QTreeWidgetItem, QWidget
 
 from affray.core.progress import Progress
@@ -12,7 +12,7 @@ from affray.learn.adaptation import learn
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.messages import choose_files
-from affray.ui.tasks import Task, stop_threads
+from affray.ui.tasks import Task, main_window
 from affray.ui.widgets import STRETCH, button, column, label, row, tip, tree
 
 _INTRODUCTION = (
@@ -24,10 +24,11 @@ Report = tuple[str, str]  # a heading, and what follows it
 
 
 class ModelsDialog(QDialog):
+    """The window keeps one, so that learning goes on while it is closed."""
+
     def __init__(self, parent: QWidget, actions: Actions) -> None:
         super().__init__(parent)
         self.setWindowTitle("Learn from the library")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(780, 500)
         self._actions = actions
         self._task: Task | None = None
@@ -35,7 +36,7 @@ class ModelsDialog(QDialog):
         self._cancel = button("Cancel", self._cancel_task)
         self._bar = QProgressBar(textVisible=False, maximum=1000)
         self._bar.setAccessibleName("Progress")
-        self.heading, self.words = label(role="heading"), label(wrap=True)
+        self.heading, self.words = label(role="heading", wrap=True), label(wrap=True)
         self._card = QFrame()
         self.list = tree("Models", {"Model": 250, "Made": 130, "From": 200})
         self.roll_back = button("Roll back", lambda: self._switch(versions.roll_back))
@@ -43,7 +44,9 @@ class ModelsDialog(QDialog):
         self._install = button("Add a file…", lambda: choose_files(self, "Model file", self._add))
         self.use = button("Use the active model in this case", self._use)
         self._lay_out()
-        self.finished.connect(lambda: stop_threads(self))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
         self._refresh()
 
     def _lay_out(self) -> None:
@@ -93,6 +96,8 @@ class ModelsDialog(QDialog):
         self.heading.setText(report[0])
         self.words.setText(report[1])
         self._card.show()
+        if self.isHidden():
+            main_window(self).statusBar().showMessage(report[0])
 
     def _report_failure(self, message: str) -> None:
         self._report(("The active model stays as it was", message))
@@ -122,5 +127,5 @@ class ModelsDialog(QDialog):
 
 def _learn(progress: Progress) -> Report:
     outcome = learn(progress)
-    heading = "The new model is active" if outcome.accepted else "The new model was refused"
-    return heading, "\n".join(outcome.lines())
+    reason, *figures = outcome.lines()
+    return reason, "\n".join([*figures, *outcome.skipped[:5]])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QSlider, QWidget
 
 from affray.ui.widgets import STRETCH, button, column, label, row
@@ -42,6 +42,13 @@ class AdjustDialog(QDialog):
         note = label("For viewing only: exports stay as recorded.", "muted")
         buttons = row(STRETCH, button("Reset", self._reset), button("Close", self.close))
         self.setLayout(column(form, note, buttons, margin=16, spacing=10))
+
+    def show_beside(self, picture: QWidget) -> None:
+        """In a corner, where it hides little of what it changes."""
+        self.adjustSize()
+        self.move(picture.mapToGlobal(QPoint(picture.width() - self.width() - 12, 12)))
+        self.show()
+        self.activateWindow()
 
     def _announce(self) -> None:
         self.changed.emit(Tone(*(slider.value() for slider in self._sliders)))

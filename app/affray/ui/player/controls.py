@@ -77,6 +77,7 @@ class Controls(QWidget):
                 actions.go_to: lambda: GoToDialog(self, self._desk, playhead).open(),
                 actions.loop: self._start_loop,
                 actions.motion_only: self._set_route,
+                actions.mute: self._show_state,
             }
         )
 
@@ -116,6 +117,8 @@ class Controls(QWidget):
 
     def _show_state(self) -> None:
         self._actions.play.setIcon(theme.icon("pause" if self._playhead.direction else "play"))
+        mute = self._actions.mute
+        mute.setIcon(theme.icon("volume-off" if mute.isChecked() else "volume-high"))
         self._speed.setCurrentIndex(SPEEDS.index(self._playhead.speed))
 
     def _show_time(self) -> None:
@@ -134,6 +137,8 @@ class Controls(QWidget):
             corrected = clock.corrected(time)
             zone = corrected.tzname() or ""
             self.clock.setText(f"{wording.date_and_time(corrected, millis=True)} {zone}".strip())
+        elif source.status == "waiting":
+            self.clock.setText("Waiting for the scan to read this file")
         else:
             self.clock.setText(
                 f"{format_time(time)} / {format_time(source.duration, millis=False)}"

@@ -101,13 +101,8 @@ class Playhead(QObject):
         wanted = Moment(recording, before + seconds * self.speed * self.direction)
         looped = self._looped(wanted)
         moment = looped or onward(self._desk.timeline, wanted, self.direction, self.motion_only)
-        stop = self.stop_at
-        if (
-            stop
-            and not looped
-            and stop.recording == recording
-            and before <= stop.time < wanted.time
-        ):
+        stop = None if looped or self.direction < 0 else self.stop_at
+        if stop and _before(self.moment, stop) and not (moment and _before(moment, stop)):
             self.seek(stop)
             self.pause()
         elif moment is None:
@@ -126,8 +121,9 @@ class Playhead(QObject):
         return Moment(min(sources, key=lambda source: source.status == "unreadable").id, 0.0)
 
     def _stay_in_the_case(self) -> None:
+        """It moves in silence: the rest of the window has yet to hear of the new board."""
         if self.moment.recording not in self._desk.timeline.slots:
-            self.seek(self._beginning())
+            self.moment, self.stop_at = self._beginning(), None
 
     def _looped(self, wanted: Moment) -> Moment | None:
         """Where the loop takes it, if it is inside the loop."""
@@ -144,3 +140,7 @@ class Playhead(QObject):
         before, self._ticked = self._ticked, time.perf_counter()
         if self.slot.source.status != "waiting" and not self.held():
             self.advance(min(self._ticked - before, 0.25))
+
+
+def _before(one: Moment, other: Moment) -> bool:
+    return one.recording == other.recording and one.time <= other.time

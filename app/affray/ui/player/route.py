@@ -28,6 +28,8 @@ def onward(
 
 
 def _within(source: Source, time: float, direction: int, motion_only: bool) -> float | None:
+    if source.status == "waiting":  # its length is not known yet, so playing waits at its start
+        return 0.0
     spans = _playable(source, motion_only)
     after = bisect_right(spans, time, key=lambda span: span.start)
     if after and spans[after - 1].holds(time):

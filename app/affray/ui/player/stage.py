@@ -50,7 +50,7 @@ class Stage(QWidget):
                 actions.previous_camera: lambda: self._turn(-1),
                 actions.boxes: self._refresh,
                 actions.foreground: self._refresh,
-                actions.adjust: adjust.show,
+                actions.adjust: lambda: adjust.show_beside(self),
                 actions.enlarge: lambda: self.active.zoom_by(1.5),
                 actions.shrink: lambda: self.active.zoom_by(1 / 1.5),
                 actions.whole_picture: lambda: self.active.zoom_by(1 / self.active.zoom),

@@ -1,4 +1,4 @@
-"""Records what a person has really watched: frames that were played before them."""
+"""Records what a person has really watched: frames played in the window that they are using."""
 
 from PySide6.QtCore import QObject
 
@@ -35,7 +35,7 @@ class Watching(QObject):
     def _count(self) -> None:
         view, playhead = self._stage.active, self._playhead
         playing = playhead.direction and playhead.speed <= FASTEST
-        if not (playing and view.shot and view.answered) or view.window().isMinimized():
+        if not (playing and view.shot and view.answered) or not view.isActiveWindow():
             return self._end_run()
         recording, span = view.answered.source.id, view.shot.span
         skipped = max(span.start - self._last.end, self._last.start - span.end)

@@ -7,10 +7,8 @@ from affray.case.records import Camera
 from affray.core.geometry import Zone
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk
-from affray.ui.messages import confirm
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.stage import Stage
-from affray.ui.wording import counted
 
 _CLOSING_DISTANCE = 0.02  # a click this near the first corner closes the zone
 
@@ -29,7 +27,7 @@ class ZoneTool(QObject):
             {
                 actions.ignore_zone: lambda: self._start(include=False),
                 actions.include_zone: lambda: self._start(include=True),
-                actions.remove_zones: self._remove,
+                actions.remove_zone: self._remove,
             }
         )
         self._enter = QShortcut(stage)
@@ -87,12 +85,10 @@ class ZoneTool(QObject):
         self.changed.emit()
 
     def _remove(self) -> None:
-        camera = self._shown
-        if not camera.zones:
-            return self._desk.say(f"{camera.name} has no zones.")
-        question = f"Remove {counted(len(camera.zones), 'zone')} from {camera.name}?"
-        return confirm(self._stage, question, "Remove", lambda: self._save([], camera))
+        if zones := self._shown.zones:
+            self._save(list(zones[:-1]))
+        else:
+            self._desk.say(f"{self._shown.name} has no zones.")
 
-    def _save(self, zones: list[Zone], camera: Camera | None = None) -> None:
-        key = (camera or self._shown).id
-        self._desk.save(lambda: self._desk.review.settings.set_zones(key, zones))
+    def _save(self, zones: list[Zone]) -> None:
+        self._desk.save(lambda: self._desk.review.settings.set_zones(self._shown.id, zones))

@@ -64,7 +64,7 @@ class Judging(QObject):
         elif selection.current and selection.out_of_sight:
             selection.play(selection.current)
             self._desk.say("Nothing was saved: the chosen flag was not on show. Here it is.")
-        elif items := selection.items:
+        elif items := selection.to_judge():
             if judged := self._desk.edit(lambda: self._verdicts.judge(items, kind)):
                 self._confirm(judged)
                 selection.choose(judged)

@@ -48,5 +48,9 @@ def _empty_queue(survey: Survey) -> tuple[str, str]:
         f"{counted(unread, 'file')} could not be read." if unread else "",
         f"A person has watched {length(survey.watched)} of {length(survey.recorded)}.",
     ]
-    heading = "The scan is not finished" if survey.unscanned else "No flags left to review"
-    return heading, " ".join(filter(None, lines))
+    words = " ".join(filter(None, lines))
+    if survey.unscanned:
+        return "The scan is not finished", words
+    if survey.unjudged >= survey.recorded:
+        return "Nothing could be analysed", "The Footage tab says why."
+    return "No flags left to review", words

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from affray.case.records import Kind
+from affray.core.errors import AffrayError
 from affray.review.items import Item
 from affray.ui import theme, wording
 from affray.ui.actions import Actions
@@ -25,6 +26,7 @@ class VerdictBar(QWidget):
         self.note = QLineEdit(placeholderText="Note (T)")
         self.note.setAccessibleName("Note")
         self.note.editingFinished.connect(self.save_note)
+        self.note.textEdited.connect(playhead.pause)  # or playing could choose another flag
         self.note.returnPressed.connect(self.note.clearFocus)
         words = QWidget()
         words.setLayout(column(self.title, self.detail, spacing=0))
@@ -43,21 +45,27 @@ class VerdictBar(QWidget):
         self._refresh()
 
     def save_note(self) -> None:
-        items, text = self._noted, self.note.text()
+        text = self.note.text()
+
+        def save() -> list[Item]:
+            try:
+                return self._desk.review.verdicts.set_note(self._noted, text)
+            except AffrayError as error:
+                raise AffrayError(f"{error}\n\nYour note was: {text}") from error
+
         if self.note.isModified():
             self.note.setModified(False)
-            if not self._desk.edit(lambda: self._desk.review.verdicts.set_note(items, text)):
-                self.note.setText(text)  # so that it can be copied, or saved again
+            self._desk.edit(save)
 
     def _refresh(self) -> None:
         items = self._selection.items
         if [self._selection.latest(item) for item in self._noted] != items:
             self.save_note()
-        self._noted = items = self._selection.items
+        self._noted = items
         if not self.note.isModified():
             notes = {item.note for item in items}
             self.note.setText(notes.pop() if len(notes) == 1 else "")
-            self.note.setCursorPosition(0 if not self.note.hasFocus() else len(self.note.text()))
+            self.note.setCursorPosition(len(self.note.text()) if self.note.hasFocus() else 0)
         self.note.setEnabled(bool(items))
         self._show_subject()
 

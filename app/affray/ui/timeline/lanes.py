@@ -1,5 +1,6 @@
 """The ruler and the lanes: seek, zoom, pick an item, trim it."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
@@ -15,6 +16,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QScrollBar, QWidget
 
+from affray.core.span import Span
+from affray.footage.index import Index
 from affray.review.items import Item, Place
 from affray.review.lanes import Moment
 from affray.ui import theme
@@ -48,6 +51,7 @@ class Lanes(QWidget):
         self.scroller.setAccessibleName("Cameras")
         self.scroller.valueChanged.connect(self._redraw)
         self.preview = Preview(desk)
+        self.index_of: Callable[[str], Index | None] = lambda _: None  # to mark single frames
         self.drawn: tuple[Sheet, QImage] | None = None
         self._artist = Newest(self, draw_lanes)
         self._artist.answered.connect(self._take_drawing)
@@ -219,6 +223,7 @@ class Lanes(QWidget):
                 left, right = map(self.x_of, sheet.span)
                 height = image.deviceIndependentSize().height()
                 painter.drawImage(QRectF(left, RULER, right - left, height), image)
+            self._paint_frames(painter)
             self._paint_selection(painter)
             self._paint_playhead(painter)
 
@@ -235,7 +240,7 @@ class Lanes(QWidget):
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, GUTTER - 18)
             painter.drawText(area.adjusted(12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
         reading = self._reading(self._scale.shown.start)
-        day = f"{reading:%a %Y-%m-%d}" if isinstance(reading, datetime) else "No clock"
+        day = f"{reading:%a %Y-%m-%d %Z}" if isinstance(reading, datetime) else "No clock"
         painter.setFont(theme.font(11))
         painter.setPen(theme.MUTED)
         painter.drawText(QRect(12, 0, GUTTER, RULER), Qt.AlignmentFlag.AlignVCenter, day)
@@ -253,6 +258,16 @@ class Lanes(QWidget):
             x = round(self.x_of(position))
             painter.fillRect(x, 8, 1, RULER - 8, theme.FAINT)
             painter.drawText(x + 5, RULER - 6, words)
+
+    def _paint_frames(self, painter: QPainter) -> None:
+        """Divide the active lane into its frames, once they are wide enough to tell apart."""
+        slot, shown = self._playhead.slot, self._scale.shown
+        index = self.index_of(slot.source.id)
+        if index and index.rate * shown.length < self.width() / 12:
+            first, stop = index.times.searchsorted([edge - slot.offset for edge in shown])
+            for time in index.times[first:stop].tolist():
+                area = self.rect_of(Place(slot.source.id, Span(time, time)))
+                painter.fillRect(area.adjusted(0, 0, 1 - area.width(), 0), theme.SCREEN)
 
     def _paint_selection(self, painter: QPainter) -> None:
         selection, timeline = self._selection, self._desk.timeline
