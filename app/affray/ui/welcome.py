@@ -48,8 +48,11 @@ class Welcome(QWidget):
         page.setFixedWidth(700)
         recent = column(self._heading, self._recent)
         parts = (row(logo, name, STRETCH, spacing=16), _drop_area(actions), steps, recent)
-        page.setLayout(column(*parts, spacing=22))
-        self.setLayout(column(STRETCH, row(STRETCH, page, STRETCH), STRETCH, margin=12))
+        page.setLayout(column(*parts, STRETCH, spacing=22))
+        page.setMaximumHeight(600)  # it fills that from the start, so that the list moves nothing
+        layout = column(STRETCH, STRETCH, margin=12)
+        layout.insertLayout(1, row(STRETCH, page, STRETCH), 1000)
+        self.setLayout(layout)
         self.list_cases([])
 
     def list_cases(self, cases: Iterable[Known]) -> None:
