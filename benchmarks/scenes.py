@@ -81,7 +81,7 @@ def recording(camera: Camera, seconds: int, activity: float, suffix: str = ".mp4
     return joined(f"{camera.codec}-{camera.height}-{seconds}s-{activity:.0%}{suffix}", pieces)
 
 
-def measure(*command: object, home: str | None = None) -> Cost:
+def measure(*command: object, home: str | None = None, poll: float = 0.1) -> Cost:
     """Run a command, with nothing in Affray's cache unless `home` is one that was used before."""
     with tempfile.TemporaryDirectory() as fresh:
         environment = {**os.environ, "AFFRAY_HOME": home or fresh, "QT_QPA_PLATFORM": "offscreen"}
@@ -92,7 +92,7 @@ def measure(*command: object, home: str | None = None) -> Cost:
                 family = [process, *process.children(recursive=True)]
                 most = max(most, sum(each.memory_info().rss for each in family))
             with suppress(psutil.TimeoutExpired):
-                if process.wait(0.1):
+                if process.wait(poll):
                     raise SystemExit(f"This failed: {' '.join(map(str, command))}")
                 break
         seconds, after = time.perf_counter() - started, os.times()

@@ -1,6 +1,6 @@
 """Does skipping still stretches ever cost an incident?
 
-    python benchmarks/skipping.py
+    AFFRAY_FOOTAGE=DIR python -m benchmarks.skipping
 
 Real fights are set into long still footage of each kind that could fool the skipping, and each
 recording is scanned with and without it. Then every violent clip is tried against the keyframe
@@ -11,7 +11,6 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from scenes import NOISE, footage, made
 
 from affray.core.coverage import State
 from affray.core.flags import find_flags
@@ -20,6 +19,7 @@ from affray.footage.index import read_index
 from affray.footage.reader import Reader
 from affray.scan.findings import scan_files
 from affray.scan.idle import changes, sketch
+from benchmarks.scenes import NOISE, footage, made
 
 SECONDS, START = 90, 40.5  # the keyframes nearest the start are at 40 and 42
 CONSTANT = "-b:v 600k -maxrate 600k -bufsize 600k -x264-params keyint=50:scenecut=0:nal-hrd=cbr"

@@ -208,11 +208,12 @@ def test_a_dav_pause_longer_than_its_counter(tmp_path):
     assert len(index.clock.pieces) == 1
 
 
-def test_a_dav_whose_clock_is_set_back(tmp_path):
-    index = dav(tmp_path, clock=lambda time: time - 3600 * (time >= 4))
+@pytest.mark.parametrize("leap", [-3600, 3600, 400 * 86_400])
+def test_a_dav_whose_clock_is_set(tmp_path, leap):
+    index = dav(tmp_path, clock=lambda time: time + leap * (time >= 4))
     assert index.times == pytest.approx(np.arange(100) / 10)
     assert index.clock.at(3) == recorders.START + timedelta(seconds=3)
-    assert index.clock.at(5) == recorders.START + timedelta(seconds=5 - 3600)
+    assert index.clock.at(5) == recorders.START + timedelta(seconds=5 + leap)
 
 
 def test_a_dav_with_no_counter(tmp_path):

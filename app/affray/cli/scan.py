@@ -119,8 +119,8 @@ def scan(
     if csv_path:
         scan_output.write_table(batch, csv_path)
     if not files:
-        raise AffrayError("No footage was found there.")
-    if any(findings.problem for findings in batch.findings):
+        complain("No footage was found there.")
+    if not (files or skipped) or any(findings.problem for findings in batch.findings):
         raise typer.Exit(1)
 
 
@@ -131,4 +131,4 @@ def _pool(workers: int | None, cluster: str | None) -> "Pool":
         return ClusterPool(cluster)
     from affray.scan.pool import LocalPool
 
-    return LocalPool(workers)
+    return LocalPool(workers, background=False)

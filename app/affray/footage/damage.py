@@ -6,6 +6,8 @@ from affray.footage import timing
 from affray.footage.source import Source
 from affray.footage.table import Table
 
+NEAR = 4  # frames
+
 
 def before_holes(source: Source, table: Table, times: np.ndarray) -> np.ndarray:
     """The rows after which packets were lost, as opposed to never recorded.
@@ -14,27 +16,36 @@ def before_holes(source: Source, table: Table, times: np.ndarray) -> np.ndarray:
     is torn just where the stream goes on without a keyframe.
     """
     rows = table.rows
-    steps = np.diff(times)
-    skips = np.flatnonzero(steps > 1.5 * np.median(steps)) if len(steps) else np.empty(0, int)
-    usual = timing.usual_steps(steps, skips)
-    missing = np.zeros(len(times))
-    missing[skips] = (steps[skips] / usual - 1).round().clip(0)
-    # Reordering can put a skip in time a few rows away from the loss that caused it.
-    missing = np.convolve(np.where(rows["number"] >= 0, missing[rows["number"]], 0), np.ones(9))
-    missing = missing[4:-4]
-    torn = rows["doubtful"] & (missing > 0)
-    torn[:-1] &= ~rows["key"][1:] & ~(np.roll(rows["key"], -2)[:-1] & (source.kind == "mpegts"))
-
-    placed = np.flatnonzero(rows["position"] >= 0)
-    if source.kind == "mov" or len(placed) < 2:  # its table lists every packet, lost or not
+    if source.kind == "mov" or len(times) < 2:  # its table lists every packet, lost or not
         return np.empty(0, int)
-    carried = np.cumsum(rows["size"], dtype=np.int64) - rows["size"] + np.cumsum(table.others)
-    stray = np.diff(rows["position"][placed] - carried[placed].astype(np.int64))
-    stray = stray - rows["size"][placed[:-1]] // 8  # what wrapping a packet can take
+    missing = _frames_missing_near(rows["number"], times)
+    # Where two good transport streams were joined, the mark can come one packet early.
+    key_follows = np.roll(rows["key"], -1) | (np.roll(rows["key"], -2) & (source.kind == "mpegts"))
+    torn = np.flatnonzero(rows["doubtful"] & (missing > 0) & ~key_follows)
+    return np.union1d(torn, _before_stray_bytes(table, missing))
+
+
+def _frames_missing_near(numbers: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """For each row. Reordering can put a skip in time a few rows from the loss that caused it."""
+    steps = np.diff(times)
+    skips = np.flatnonzero(steps > 1.5 * np.median(steps))
+    missing = np.zeros(len(times))
+    missing[skips] = (steps[skips] / timing.usual_steps(steps, skips) - 1).round().clip(0)
+    by_row = np.where(numbers >= 0, missing[numbers], 0)
+    return np.convolve(by_row, np.ones(2 * NEAR + 1))[NEAR:-NEAR]
+
+
+def _before_stray_bytes(table: Table, missing: np.ndarray) -> np.ndarray:
+    """The rows that are followed by enough unexplained bytes to have held the missing frames."""
+    positions, sizes = table.rows["position"], table.rows["size"].astype(np.int64)
+    placed = np.flatnonzero(positions >= 0)
+    carried = np.cumsum(sizes + table.others) - sizes
+    wrapping = sizes[placed[:-1]] // 8
+    stray = np.diff(positions[placed] - carried[placed]) - wrapping
     lost = np.maximum.reduceat(missing, placed)[:-1]
     ordinary = np.percentile(stray[lost == 0], 99) if (lost == 0).any() else np.inf
-    least = 2 * max(ordinary, 256) + lost * np.percentile(rows["size"], 10) / 2
-    return np.union1d(np.flatnonzero(torn), placed[:-1][(lost > 0) & (stray > least)])
+    least = 2 * max(ordinary, 256) + lost * np.percentile(sizes, 10) / 2
+    return placed[:-1][(lost > 0) & (stray > least)]
 
 
 def frames_lost_within(table: Table) -> np.ndarray:

@@ -183,9 +183,10 @@ class Index:
         rows["number"] = (rows["number"] - max(first, 0)).clip(-1)
         times = self.times[max(first, 0) :][: rows["number"].max() + 1]
         gaps = [gap for gap in self.gaps if gap.end > times[0] and gap.start <= times[-1]]
-        return replace(self, rows=rows, times=times, gaps=gaps, duration=self._end_of(times[-1]))
+        return replace(self, rows=rows, times=times, gaps=gaps, duration=self.next_time(times[-1]))
 
-    def _end_of(self, time: float) -> float:
+    def next_time(self, time: float) -> float:
+        """When the next frame comes, or else the recording ends."""
         after = self.frame_at(time) + 1
         return float(self.times[after]) if after < len(self.times) else self.duration
 
@@ -235,7 +236,7 @@ def _time_frames(
     """Number the table's rows. Return each frame's time, their origin, and each frame's date."""
     rate = stated.rate or ASSUMED_RATE
     if source.kind == "dhav":
-        stamps, dates = dav.read_times(source, table.rows["position"], rate)
+        stamps, dates = dav.read_times(source, table.rows["position"], rate, progress)
     else:
         stamps = order.stamps_in_seconds(source, table)
         dates = np.broadcast_to(np.nan, len(stamps))
@@ -268,11 +269,16 @@ def _lost(index: Index, broken: np.ndarray, holes: np.ndarray) -> list[Span]:
     for row in [*bad[edges], *([0] if index.key_rows[0] else [])]:
         if span := index.spoiled_by(row):
             # Time that is skipped just before or within the damage is part of it.
-            near = index.times[max(index.frame_at(span.start) - 4, 0) :][:5]
-            skips = near[:-1][np.diff(near) > 1.5 / index.rate] if row in holes else near[:0]
-            start = skips[0] + 1 / index.rate if len(skips) else span.start
-            lost.append(Span(round(float(start), 6), index._end_of(span.end - 2 * _ROUNDING)))
+            start = _start_of_skip(index, span.start) if row in holes else span.start
+            lost.append(Span(start, index.next_time(span.end - 2 * _ROUNDING)))
     return lost
+
+
+def _start_of_skip(index: Index, time: float) -> float:
+    number = index.frame_at(time)
+    near = index.times[max(number - damage.NEAR, 0) : number + 1]
+    skips = near[:-1][np.diff(near) > 1.5 / index.rate]
+    return round(float(skips[0]) + 1 / index.rate, 6) if len(skips) else time
 
 
 def _drifts_little(stated: Format, table: Table) -> bool:

@@ -10,7 +10,7 @@ from affray.footage import timing
 from affray.footage.source import BARE, Source
 from affray.footage.table import UNKNOWN, Table
 
-COUNTER_BITS = {"mpegts": 33, "mpeg": 33, "hxvs": 32}
+_COUNTER_BITS = {"mpegts": 33, "mpeg": 33, "hxvs": 32}
 _DECODING_STAMPS = {"avi", "asf", "hxvs", "dhav"}  # these may stamp packets in decoding order
 
 
@@ -18,8 +18,8 @@ def stamps_in_seconds(source: Source, table: Table) -> np.ndarray:
     """Each row's timestamp, or NaN where it has none."""
     ticks = table.rows["stamp"]
     stamps = np.where((ticks == UNKNOWN) | (source.kind in BARE), np.nan, ticks)
-    if source.kind in COUNTER_BITS:
-        stamps = timing.unwrap(stamps, 2.0 ** COUNTER_BITS[source.kind])
+    if source.kind in _COUNTER_BITS:
+        stamps = timing.unwrap(stamps, 2.0 ** _COUNTER_BITS[source.kind])
     return stamps * float(source.video.time_base or 0)
 
 
@@ -36,8 +36,7 @@ def arrange(
     in_decoding_order = source.kind in _DECODING_STAMPS and not reordered
     if in_decoding_order or np.isnan(stamps).any():
         order = _order_by_decoding(source, table.rows["key"], progress)
-        if not in_decoding_order:  # around damage, the decoder's order may not be the stamps'
-            stamps = np.where(_spoiled(table), np.nan, stamps)[order]
+        stamps = stamps if in_decoding_order else _trusted(stamps[order], table.rows["key"][order])
     else:
         order = shown[timing.showing_order(stamps[shown], table.rows["key"][shown])]
         stamps = stamps[order]
@@ -46,11 +45,11 @@ def arrange(
     return order[start:], stamps[start:]
 
 
-def _spoiled(table: Table) -> np.ndarray:
-    """The rows from each broken one up to the next keyframe."""
-    rows = np.arange(len(table.rows))
-    last_broken = np.maximum.accumulate(np.where(table.broken, rows, -1))
-    return last_broken >= np.maximum.accumulate(np.where(table.rows["key"], rows, 0))
+def _trusted(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Damage confuses the decoder's order until the next keyframe: forget stamps that go back."""
+    groups = np.split(stamps, np.flatnonzero(keys))
+    latest = np.concatenate([np.fmax.accumulate(group) for group in groups])
+    return np.where(stamps < latest, np.nan, stamps)
 
 
 def _order_by_decoding(source: Source, keys: np.ndarray, progress: Progress) -> np.ndarray:

@@ -45,7 +45,7 @@ def to_times(stamps: np.ndarray, interval: float) -> np.ndarray:
 
     Unknown stamps are filled in, a lone wild one is ignored, and a jump back takes one interval.
     """
-    stamps = _filled(_without_spikes(stamps), interval)
+    stamps = _filled(without_spikes(stamps), interval)
     steps = np.diff(stamps)
     back = np.flatnonzero(steps < -max(np.median(steps) if len(steps) else 0.0, _LEAST_STEP))
     steps[back] = usual_steps(steps, back).clip(_LEAST_STEP)
@@ -100,11 +100,12 @@ def runs(mask: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
-def _without_spikes(stamps: np.ndarray) -> np.ndarray:
+def without_spikes(stamps: np.ndarray) -> np.ndarray:
+    """Make unknown any stamp that is far from both its neighbours, where those agree."""
     known = np.flatnonzero(np.isfinite(stamps))
     steps = np.diff(stamps[known])
     there, back = steps[:-1], steps[1:]
-    wild = (np.abs(there) > PAUSE_SECONDS) & (there * back < 0) & (np.abs(there + back) < 1)
+    wild = (np.abs(there) > PAUSE_SECONDS) & (there * back < 0) & (np.abs(there + back) <= 1)
     stamps = stamps.copy()
     stamps[known[1:-1][wild]] = np.nan
     return stamps

@@ -6,6 +6,7 @@ This module imports nothing heavy, so that workers can be starting while the cal
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import time
@@ -20,6 +21,7 @@ from affray.core.errors import AffrayError
 PATIENCE = 60.0  # seconds without a sign of progress, after which a task has hung
 MOST_WORKERS = 32
 _PULSE_SECONDS = 0.25
+_LARGE_RESULT = 10_000_000  # bytes: the index of a few hours
 
 
 class Task(NamedTuple):
@@ -87,7 +89,8 @@ class _Worker:
 class LocalPool:
     """A process for each core of this machine. Most start only once there is work for them."""
 
-    def __init__(self, size: int | None = None) -> None:
+    def __init__(self, size: int | None = None, *, background: bool = True) -> None:
+        self._background = background
         self._size, self.patience = size or cores(), PATIENCE
         self._shared: object = None
         self._workers: list[_Worker] = []
@@ -131,7 +134,7 @@ class LocalPool:
     def _start(self) -> _Worker:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        process = context.Process(target=_serve, args=(theirs, self._background), daemon=True)
         process.start()
         theirs.close()
         self._workers.append(_Worker(process, ours))
@@ -139,12 +142,14 @@ class LocalPool:
 
     def _listen(self, worker: _Worker) -> list[Done]:
         try:
-            message = worker.pipe.recv()
+            received = worker.pipe.recv_bytes()
         except (EOFError, OSError):
             return self._retire(worker, "crashed")
-        worker.heard = time.monotonic()
+        message, worker.heard = pickle.loads(received), time.monotonic()
         if isinstance(message, Done):
             worker.task = None
+            if len(received) > _LARGE_RESULT:  # a process keeps the memory that such a task took
+                self._retire(worker, "was replaced")
             return [message]
         if worker.ready:
             worker.share = message
@@ -168,7 +173,7 @@ def _send(pipe: Connection, message: object) -> None:
         pipe.send(message)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, background: bool) -> None:
     """A worker's life. It ends when the pipe closes, so it cannot outlive a killed parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -176,7 +181,8 @@ def _serve(pipe: Connection) -> None:
     from affray.scan.tasks import keep_to_one_core
 
     keep_to_one_core()
-    _give_way()
+    if background:
+        _give_way()
     last = 0.0
 
     def progress(share: float, _: str) -> None:

@@ -12,7 +12,6 @@ from affray.core.span import Span, merge
 from affray.footage import diagnosis
 from affray.footage.index import Index, Overrides, read_index
 from affray.footage.reader import Reader
-from affray.footage.source import Identity
 from affray.model.extractor import Extractor
 from affray.scan.chunks import Chunk
 from affray.scan.events import Analysis
@@ -28,7 +27,7 @@ def keep_to_one_core() -> None:
 
 
 def hash_file(_: Extractor, progress: Progress, path: Path) -> str:
-    if Identity.of(path) and not (path.is_file() or path.is_dir()):  # a pipe would never end
+    if path.is_fifo() or path.is_char_device():  # it would never end
         raise diagnosis.empty(path)
     try:
         return sha256(path, progress)
