@@ -23,7 +23,7 @@ from affray.model.correction import (
 from affray.model.file import Model
 
 SHIFT = 7.0  # enough to take the marked example itself across any usual threshold
-ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6)  # the first that keeps the reference fights is used
+ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)  # the first that keeps the fights is used
 INCIDENT_ONSET = 0.55  # these act on every camera, so their reach is short
 TOLERANCE = 0.01  # the recall that may be lost on fights moved into a taught view
 CONTRAST = 150  # nearest anchors of the opposite kind, and one more for each example
