@@ -51,7 +51,9 @@ def made(name: str, *arguments: object) -> Path:
     if not path.exists():
         FOLDER.mkdir(exist_ok=True)
         scratch = path.with_name(f"unfinished{path.suffix}")
-        subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments), scratch], check=True)
+        subprocess.run(
+            ["ffmpeg", "-nostdin", "-v", "error", "-y", *map(str, arguments), scratch], check=True
+        )
         scratch.replace(path)
     return path
 

@@ -92,7 +92,7 @@ def compare(path: Path, target: float | None, in_window: bool) -> None:
         show("affray scan", measure(*AFFRAY, "scan", path, home=home), floor, target)
         show("affray scan, again", measure(*AFFRAY, "scan", path, home=home), floor)
     if in_window:
-        show("window", measure(sys.executable, "-c", UNTIL_SCANNED, path), floor)
+        show("window, playing", measure(sys.executable, "-c", UNTIL_SCANNED, path), floor)
     if "DVR_SCAN" in os.environ and path == recording(FULL_HD, 200, 1.0):
         dvr_scan = os.environ["DVR_SCAN"], "-i", path, "--scan-only", "--quiet"
         show("DVR-Scan", measure(*dvr_scan), floor)

@@ -46,22 +46,22 @@ def _output(path: Path | None) -> Path | None:
     return path.resolve()
 
 
+def _table(path: Path | None) -> Path | None:
+    if path == STANDARD_OUTPUT:
+        raise BadParameter("give a file's name.")
+    return _output(path)
+
+
 @commands.command()
 def scan(
     paths: Annotated[list[Path], Argument(metavar="PATH...", readable=False)],
     json_path: Annotated[
         Path | None,
-        Option(
-            "--json",
-            metavar="FILE",
-            callback=_output,
-            allow_dash=True,
-            help="Write JSON; - prints it.",
-        ),
+        Option("--json", metavar="FILE", callback=_output, help="Write JSON; - prints it."),
     ] = None,
     csv_path: Annotated[
         Path | None,
-        Option("--csv", metavar="FILE", callback=_output, help="Write a table of flags."),
+        Option("--csv", metavar="FILE", callback=_table, help="Write a table of flags."),
     ] = None,
     case: Annotated[Path | None, Option(metavar="DIR", help="Keep the scan in a case.")] = None,
     threshold: Annotated[

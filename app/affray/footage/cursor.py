@@ -12,6 +12,7 @@ from affray.footage.source import STREAMED, Source
 from affray.footage.table import UNKNOWN
 
 _NEAR_ROWS = 200  # reading on is quicker than seeking
+_NEAR_BYTES = 1 << 20
 _STEPS_BACK = (0, 1, 2, 4, 16)  # keyframes, each time that a seek lands late
 
 
@@ -24,17 +25,15 @@ class Cursor:
         self.passed: list[av.Packet] = []  # those of other streams, on the way to the last one
         self._packets = self.source.packets()
         self._row: int | None = None  # of the next video packet, once that is known
-        self._fresh = True
+        self._at_start = index.rows["position"][0] < _NEAR_BYTES  # an excerpt may begin far in
 
     def close(self) -> None:
         self.source.close()
 
     def packet(self, row: int) -> av.Packet | None:
         """The packet in a row, or None if damage keeps it out of reach."""
-        if self._row is not None and 0 <= row - self._row <= _NEAR_ROWS:
-            if packet := self._read_to(row):
-                return packet
-        elif self._fresh and row == 0 and (packet := self._read_to(row)):
+        just_ahead = self._row is not None and 0 <= row - self._row <= _NEAR_ROWS
+        if (just_ahead or (self._at_start and row == 0)) and (packet := self._read_to(row)):
             return packet
         for _ in self._landings(row):
             if packet := self._read_to(row):
@@ -53,7 +52,7 @@ class Cursor:
     def _read_to(self, wanted: int) -> av.Packet | None:
         """Read on to a row. Give up on finding that the file is already past it."""
         rows = self.index.rows
-        self._fresh = False
+        self._at_start = False
         self.passed = []
         for packet in self._packets:
             if packet.stream is not self.source.video:
