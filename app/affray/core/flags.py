@@ -8,6 +8,7 @@ import numpy as np
 
 from affray.core.geometry import Box, Zone
 from affray.core.span import Span
+from affray.core.tracks import linked, steady
 
 JOIN_SECONDS = 3.0  # a fight has lulls: flags this close are one
 
@@ -66,16 +67,11 @@ def in_zones(regions: Scores, zones: Sequence[Zone], size: tuple[int, int]) -> S
 
 
 def curve(regions: Scores) -> Scores:
-    """One row for each window: its best region, steadied by the windows on either side."""
-    ranked = regions[np.lexsort((-regions.values, regions.spans[:, 0]))]
-    best = ranked[np.unique(ranked.spans[:, 0], return_index=True)[1]]
-    touching = best.spans[1:, 0] <= best.spans[:-1, 1]
-    total, count = best.values.copy(), np.ones(len(best))
-    total[1:] += best.values[:-1] * touching
-    total[:-1] += best.values[1:] * touching
-    count[1:] += touching
-    count[:-1] += touching
-    return Scores(best.spans, best.boxes, total / count)
+    """One row for each window: its best region, once each is steadied along its track."""
+    spans, boxes = regions.spans, regions.boxes
+    steadied = Scores(spans, boxes, steady(spans, boxes, regions.values))
+    ranked = steadied[np.lexsort((-steadied.values, steadied.spans[:, 0]))]
+    return ranked[np.unique(ranked.spans[:, 0], return_index=True)[1]]
 
 
 def find_flags(windows: Scores, threshold: float) -> list[Flag]:
@@ -92,12 +88,14 @@ def find_flags(windows: Scores, threshold: float) -> list[Flag]:
 
 
 def box_at(windows: Scores, time: float) -> Box | None:
-    """Where the action is at `time`, gliding from one window's box to the next."""
+    """Where the action is at `time`, gliding from box to box along its track."""
     after = int(np.searchsorted(windows.spans[:, 0], time, side="right"))
     if after == 0 or time >= windows.spans[after - 1, 1]:
         return None
     near = windows[max(0, after - 2) : after + 1]
     near = near[np.abs(near.spans.mean(axis=1) - time) <= near.spans[:, 1] - near.spans[:, 0]]
+    nearest = np.abs(near.spans.mean(axis=1) - time).argmin()
+    near = near[linked(near.boxes, near.boxes[[nearest]])]
     middles = near.spans.mean(axis=1)
     return Box(*(round(np.interp(time, middles, side)) for side in near.boxes.T))
 

@@ -1,20 +1,22 @@
 """Classifiers as plain arrays. Each gives a margin: the higher, the more like violence."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 BATCH = 2048
-GAMMA = 0.5  # suits vectors whose mean square length is 1
+PENALTY = 1.4
+SHRINKAGE = 0.1
 NEIGHBOURS = 15
 LEARNERS = 30
 
 
-class Fit(Protocol):
-    def __call__(
-        self, vectors: np.ndarray, violent: np.ndarray, rng: np.random.Generator
-    ) -> "Classifier": ...
+class Examples(NamedTuple):
+    vectors: np.ndarray  # (n, d), of length 1
+    violent: np.ndarray  # (n,)
+    weights: np.ndarray  # (n,)
 
 
 class Svm(msgspec.Struct, frozen=True, tag="svm"):
@@ -39,13 +41,13 @@ class Esda(msgspec.Struct, frozen=True, tag="esda"):
 
 
 class Knn(msgspec.Struct, frozen=True, tag="knn"):
-    """The vote of the nearest examples by angle, in which both labels weigh the same overall."""
+    """The vote of the nearest examples, in which both labels weigh the same overall."""
 
     examples: np.ndarray  # (n, d)
     votes: np.ndarray  # (n,)
 
     def margins(self, vectors: np.ndarray) -> np.ndarray:
-        likeness = _unit(vectors) @ _unit(self.examples).T
+        likeness = vectors @ self.examples.astype(np.float32).T
         count = min(NEIGHBOURS, len(self.votes))
         nearest = np.argpartition(-likeness, count - 1, axis=1)[:, :count]
         return (np.take_along_axis(likeness, nearest, axis=1) * self.votes[nearest]).mean(axis=1)
@@ -60,44 +62,42 @@ def margins(classifier: Classifier, vectors: np.ndarray) -> np.ndarray:
     return np.concatenate([[], *(classifier.margins(rows.astype(np.float32)) for rows in batches)])
 
 
-def fit_svm(vectors: np.ndarray, violent: np.ndarray, rng: np.random.Generator) -> Svm:
+def fit_svm(examples: Examples, rng: np.random.Generator) -> Svm:
     from sklearn.svm import SVC  # slow to import, and scanning never needs it
 
-    svc = SVC(kernel="precomputed", class_weight={True: 2, False: 1})
-    svc.fit(_kernel(vectors, vectors), violent)
-    weights = svc.dual_coef_[0].astype(np.float32)
-    return Svm(vectors[svc.support_], weights, float(svc.intercept_[0]))
+    vectors, violent, weights = examples
+    svc = SVC(C=PENALTY, kernel="precomputed", class_weight={True: 2, False: 1}, tol=0.01)
+    svc.fit(_kernel(vectors, vectors), violent, weights)
+    return Svm(vectors[svc.support_], svc.dual_coef_[0].astype("f4"), float(svc.intercept_[0]))
 
 
-def fit_esda(vectors: np.ndarray, violent: np.ndarray, rng: np.random.Generator) -> Esda:
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-    width = vectors.shape[1]
-    slopes, offsets = np.zeros((width, LEARNERS), np.float32), np.zeros(LEARNERS, np.float32)
-    for learner in range(LEARNERS):
-        subset = rng.choice(width, min(width // 2, 200), replace=False)
-        lda = LinearDiscriminantAnalysis("lsqr", shrinkage=0.1, priors=[0.5, 0.5])
-        lda.fit(vectors[:, subset].astype(np.float64), violent)
-        slopes[subset, learner], offsets[learner] = lda.coef_[0], lda.intercept_[0]
-    return Esda(slopes, offsets)
-
-
-def fit_knn(vectors: np.ndarray, violent: np.ndarray, rng: np.random.Generator) -> Knn:
-    share = violent.mean()
-    return Knn(vectors, np.where(violent, 1 / share, -1 / (1 - share)).astype(np.float32))
+def fit_esda(examples: Examples, rng: np.random.Generator) -> Esda:
+    vectors, violent, weights = examples
+    means, scatter = [], np.zeros((vectors.shape[1],) * 2)
+    for rows in (~violent, violent):
+        means.append(np.average(vectors[rows], axis=0, weights=weights[rows].astype(float)))
+        scatter += np.cov(vectors[rows].T, aweights=weights[rows], bias=True) / 2
+    scatter += (SHRINKAGE * scatter.diagonal().mean() + 1e-6) * np.eye(len(scatter))
+    slopes = np.zeros((len(scatter), LEARNERS))
+    for slope in slopes.T:
+        subset = rng.choice(len(slope), (len(slope) + 1) // 2, replace=False)
+        gap = (means[1] - means[0])[subset]
+        slope[subset] = np.linalg.solve(scatter[np.ix_(subset, subset)], gap)
+    return Esda(slopes, -(means[0] + means[1]) / 2 @ slopes)
 
 
+def fit_knn(examples: Examples, rng: np.random.Generator) -> Knn:
+    vectors, violent, weights = examples
+    share = np.average(violent, weights=weights)
+    return Knn(vectors, weights * np.where(violent, 1 / share, -1 / (1 - share)))
+
+
+Fit = Callable[[Examples, np.random.Generator], Classifier]
 FITS: dict[str, Fit] = {"svm": fit_svm, "esda": fit_esda, "knn": fit_knn}
 
 
 def _kernel(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    rows, columns = rows.astype(np.float32), columns.astype(np.float32)
-    kernel = rows @ (2 * GAMMA * columns.T)
-    kernel -= GAMMA * (rows**2).sum(axis=1, keepdims=True)
-    kernel -= GAMMA * (columns**2).sum(axis=1)
+    """exp(-|a - b|²), which for vectors of length 1 needs only their product."""
+    kernel = 2 * rows.astype(np.float32) @ columns.astype(np.float32).T
+    kernel -= 2
     return np.exp(kernel, out=kernel)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    vectors = vectors.astype(np.float32)
-    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from affray.model.attributes import AttributeModel, Statistics
-from affray.model.factors import FactorModel
+from affray.model.factors import BATCH, FactorModel
 
 Descriptors = Mapping[str, np.ndarray]
 """One region's descriptors: for each kind, such as `hof`, a row for each trajectory."""
@@ -26,7 +26,7 @@ class Vocabulary:
     attributes: AttributeModel
 
     def project(self, descriptors: np.ndarray) -> np.ndarray:
-        return (descriptors - self.centre) @ self.axes
+        return (descriptors.astype(np.float32) - self.centre) @ self.axes
 
     def statistics(self, regions: Sequence[Descriptors]) -> Statistics:
         """The statistics of each region, stacked."""
@@ -51,32 +51,39 @@ class Stream:
 
     def blocks(self, statistics: Statistics) -> list[np.ndarray]:
         """Length-normalised action vectors, and the square roots of the adapted weights."""
-        vectors = self.factors.action_vectors(statistics)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6
-        return [vectors, np.sqrt(self.vocabulary.attributes.adapted_weights(statistics.counts))]
+        weights = self.vocabulary.attributes.adapted_weights(statistics.counts)
+        return [unit(self.factors.action_vectors(statistics)), np.sqrt(weights)]
 
 
 @dataclass(frozen=True)
 class Extractor:
-    """Its vectors are centred, have a mean square length of 1, and weigh every block alike."""
+    """The blocks of every stream, weighed alike, reduced by PCA and scaled to length 1."""
 
     recipe: int  # the version of the descriptors that it was fitted to
     streams: tuple[Stream, ...]
-    centre: np.ndarray  # (d,)
-    scale: np.ndarray  # (d,)
+    centre: np.ndarray  # (k,)
+    axes: np.ndarray  # (k, d)
 
     def vectors(self, regions: Sequence[Descriptors]) -> np.ndarray:
-        blocks = [
-            block
-            for stream in self.streams
-            for block in stream.blocks(stream.vocabulary.statistics(regions))
-        ]
-        return ((np.hstack(blocks) - self.centre) * self.scale).astype(np.float16)
+        starts = range(0, len(regions), BATCH)
+        return np.vstack([self._vectors(regions[start : start + BATCH]) for start in starts])
 
     @cached_property
     def digest(self) -> str:
         """Differs between any two extractors whose vectors cannot be compared."""
         digest = hashlib.sha256(f"{self.recipe}".encode())
-        for array in (self.centre, self.scale, *(s.factors.loadings for s in self.streams)):
+        for array in (self.centre, self.axes, *(s.factors.loadings for s in self.streams)):
             digest.update(array.tobytes())
         return digest.hexdigest()
+
+    def _vectors(self, regions: Sequence[Descriptors]) -> np.ndarray:
+        blocks = [
+            block
+            for stream in self.streams
+            for block in stream.blocks(stream.vocabulary.statistics(regions))
+        ]
+        return unit((np.hstack(blocks) - self.centre) @ self.axes).astype(np.float16)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)

@@ -18,8 +18,8 @@ class FactorModel:
 
     def action_vectors(self, statistics: Statistics) -> np.ndarray:
         """The posterior means w, of shape (n, r), for statistics stacked over n samples."""
-        precisions, evidence = self.posterior(statistics)
-        return np.linalg.solve(precisions, evidence[..., None])[..., 0]
+        posteriors = map(self.posterior, _batches(statistics))
+        return np.vstack([np.linalg.solve(p, pw[..., None])[..., 0] for p, pw in posteriors])
 
     def posterior(self, statistics: Statistics) -> tuple[np.ndarray, np.ndarray]:
         """P of shape (n, r, r) and P w of shape (n, r)."""
@@ -45,8 +45,8 @@ def random_factors(variances: np.ndarray, rank: int, rng: np.random.Generator) -
 
 def fit_factors(
     model: FactorModel, statistics: Statistics, scatter: np.ndarray
-) -> Iterator[tuple[FactorModel, np.ndarray]]:
-    """Run EM for as long as it is asked: each new model, with the mean of R that rescaled it.
+) -> Iterator[FactorModel]:
+    """Run EM for as long as it is asked, yielding each new model.
 
     `statistics` are stacked over the samples, and `scatter` (c, d) is summed over them.
     """
@@ -57,8 +57,7 @@ def fit_factors(
         second = np.zeros((components, rank * rank), model.loadings.dtype)  # A
         cross = np.zeros((components * width, rank), model.loadings.dtype)  # C
         spread = np.zeros((rank, rank), model.loadings.dtype)
-        for start in range(0, len(statistics.counts), BATCH):
-            batch = Statistics(*(array[start : start + BATCH] for array in statistics))
+        for batch in _batches(statistics):
             precisions, evidence = model.posterior(batch)
             moments = np.linalg.inv(precisions)
             vectors = (moments @ evidence[..., None])[..., 0]
@@ -72,4 +71,9 @@ def fit_factors(
         loadings = np.linalg.solve(gram, cross.transpose(0, 2, 1)).transpose(0, 2, 1)
         variances = np.maximum((scatter - (cross * loadings).sum(axis=2)) / totals, floor)
         model = FactorModel(loadings @ np.linalg.cholesky(spread), variances)
-        yield model, spread
+        yield model
+
+
+def _batches(statistics: Statistics) -> Iterator[Statistics]:
+    for start in range(0, len(statistics.counts), BATCH):
+        yield Statistics(*(array[start : start + BATCH] for array in statistics))

@@ -1,7 +1,9 @@
 """A model, and its file: plain arrays and JSON, so that loading one can run no code."""
 
+import math
 import zipfile
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -46,7 +48,7 @@ class Model:
     classifier: Classifier
     calibration: Calibration
     threshold: float
-    recall: float  # the share of unseen fights that reached the threshold
+    recall: float | None  # the share of unseen fights that reached the threshold, if measured
     vectors: np.ndarray  # (n, d): what the classifier was fitted to
     violent: np.ndarray  # (n,)
     reference: tuple[Reference, ...]
@@ -61,17 +63,20 @@ class Model:
 
 
 def save_model(model: Model, path: Path) -> None:
-    arrays: dict[str, np.ndarray] = {}
+    """Arrays of one type are stored end to end, since a thousand small ones load slowly."""
+    pools: dict[str, list[np.ndarray]] = defaultdict(list)
 
-    def keep(array: np.ndarray) -> str:
-        name = f"array{len(arrays)}"
-        arrays[name] = array
-        return name
+    def keep(array: np.ndarray) -> tuple[str, int, tuple[int, ...]]:
+        pool = pools[array.dtype.name]
+        start = sum(map(len, pool))
+        pool.append(array.ravel())
+        return array.dtype.name, start, array.shape
 
     layout = msgspec.json.encode(replace(model, sha256=""), enc_hook=keep)
+    arrays = {name: np.concatenate(pool) for name, pool in pools.items()}
     arrays |= {"format": np.array(FORMAT), "layout": np.frombuffer(layout, np.uint8)}
     with writing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def load_model(path: Path) -> Model:
@@ -92,14 +97,15 @@ def _read(path: Path) -> Model:
             raise AffrayError(f"{path} unpacks to more than the 1 GB that a model may hold.")
         if int(arrays["format"]) != FORMAT:
             raise AffrayError(f"{path} was made by a newer Affray. Update Affray to use it.")
+        pools = dict(arrays)
+    if not all(np.isfinite(pool).all() for pool in pools.values()):
+        raise ValueError("it holds a value that is not a number")
 
-        def fetch(_: type, name: str) -> np.ndarray:
-            array = arrays[name]
-            if not np.isfinite(array).all():
-                raise ValueError(f"{name} holds a value that is not a number")
-            return array
+    def fetch(_: type, place: tuple[str, int, list[int]]) -> np.ndarray:
+        name, start, shape = place
+        return pools[name][start : start + math.prod(shape)].reshape(shape)
 
-        return msgspec.json.decode(arrays["layout"].tobytes(), type=Model, dec_hook=fetch)
+    return msgspec.json.decode(pools["layout"].tobytes(), type=Model, dec_hook=fetch)
 
 
 def _try_out(model: Model) -> None:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 OVERVIEW_PIXELS = 320 * 200
+WIDEST = 1280
 
 Size = tuple[int, int]  # width, height
 
@@ -26,19 +27,25 @@ class Picture:
             height, width = luma.shape[0] // 2, luma.shape[1] // 2
             even = luma[: 2 * height, : 2 * width]
             luma = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+            if width >= WIDEST:  # no cut needs more, and the decoder gets its frame back
+                self._levels.clear()
             self._levels.append(luma)
         self.overview = cv2.resize(luma, size)
 
-    def cut(self, box: np.ndarray, size: Size) -> np.ndarray:
-        """The part in `box` (x, y, w, h in overview pixels), scaled to `size`."""
-        overview_height, overview_width = self.overview.shape
-        share = box[2] / overview_width
-        sharp = [level for level in self._levels if level.shape[1] * share >= size[0]]
+    @property
+    def fineness(self) -> float:
+        """How many recorded pixels there are along one pixel of the overview."""
+        return float((self._levels[0].size / self.overview.size) ** 0.5)
+
+    def cut(self, box: tuple[float, float, float], side: int) -> np.ndarray:
+        """The square at `box` (x, y and side in overview pixels), scaled to `side` pixels."""
+        x, y, length = box
+        height, width = self.overview.shape
+        sharp = [level for level in self._levels if level.shape[1] * length / width >= side]
         level = sharp[-1] if sharp else self._levels[0]
-        scale = np.divide(level.shape[::-1], (overview_width, overview_height))
-        x0, y0 = (box[:2] * scale).astype(int)
-        x1, y1 = np.ceil((box[:2] + box[2:]) * scale).astype(int)
-        part = level[y0:y1, x0:x1]
-        while part.shape[1] >= 2 * size[0]:
+        across, down = level.shape[1] / width, level.shape[0] / height
+        rows = slice(int(y * down), int((y + length) * down) + 1)
+        part = level[rows, int(x * across) : int((x + length) * across) + 1]
+        while part.shape[1] >= 2 * side:
             part = cv2.pyrDown(part)
-        return cv2.resize(part, size)
+        return cv2.resize(part, (side, side))

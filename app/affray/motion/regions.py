@@ -1,44 +1,57 @@
 """Where in a window to look closely, and at what size."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
+MOST_REGIONS = 4
 SMALLEST = 6  # half-overview pixels: a figure about a twentieth of the picture's height
+FEWEST_PIXELS = 30  # recorded ones, along a patch: with fewer it is a blur
 SIZE_STEP = 1.35
 SIZE_BIAS = 0.35  # a whole body beats its own busiest limb
-MARGIN = 1.6
-SECOND_LOOK = 0.35
+SECOND_LOOK = 0.2
 LEAST_ACTIVITY = 0.02
+MARGIN = 1.6
 
 
-def find_regions(foreground: np.ndarray, most: int) -> np.ndarray:
+class Square(NamedTuple):
+    """In overview pixels."""
+
+    x: float
+    y: float
+    side: float
+
+
+def find_regions(foreground: np.ndarray, fineness: float, margin: float = MARGIN) -> list[Square]:
     """Squares around the patches that stay busier than their surroundings, busiest first.
 
     A passer-by spreads foreground thinly along a path, while a struggle piles it up in one place,
-    so the regions go to the struggle even in a crowd. Returns (n, 4): x, y, width and height.
+    so the regions go to the struggle even in a crowd.
     """
     height, width = foreground.shape
     activity = cv2.resize(foreground, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-    sides = _sides(min(activity.shape))
+    sides = _sides(FEWEST_PIXELS / (2 * fineness), 0.75 * min(activity.shape))
     merit = np.stack([_contrast(activity, side) * (side / SMALLEST) ** SIZE_BIAS for side in sides])
-    boxes = []
-    while len(boxes) < most and merit.max() > LEAST_ACTIVITY:
-        level, y, x = np.unravel_index(merit.argmax(), merit.shape)
-        side = min(2 * MARGIN * sides[level], width, height)
-        left = np.clip(2 * x + 1 - side / 2, 0, width - side)
-        top = np.clip(2 * y + 1 - side / 2, 0, height - side)
-        boxes.append((left, top, side, side))
+    regions: list[Square] = []
+    while len(regions) < MOST_REGIONS and merit.max() > LEAST_ACTIVITY:
+        level, y, x = map(int, np.unravel_index(merit.argmax(), merit.shape))
+        side = min(2 * margin * sides[level], width, height)
+        left = min(max(2 * x + 1 - side / 2, 0), width - side)
+        top = min(max(2 * y + 1 - side / 2, 0), height - side)
+        regions.append(Square(left, top, side))
         for other, plane in enumerate(merit):
             # The same place may be looked at again, but only at a very different size.
             reach = round(0.7 * max(sides[level], sides[other]))
             near = plane[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]
             near *= 0 if abs(other - level) <= 3 else SECOND_LOOK
-    return np.array(boxes, np.float32).reshape(-1, 4)
+    return regions
 
 
-def _sides(largest: int) -> list[int]:
-    steps = int(np.log(0.75 * largest / SMALLEST) / np.log(SIZE_STEP)) + 1
-    return [round(SMALLEST * SIZE_STEP**step) | 1 for step in range(steps)]
+def _sides(least: float, most: float) -> list[int]:
+    steps = int(np.log(most / SMALLEST) / np.log(SIZE_STEP)) + 1
+    sides = [round(SMALLEST * SIZE_STEP**step) | 1 for step in range(steps)]
+    return [side for side in sides if side >= least] or sides[-1:]
 
 
 def _contrast(activity: np.ndarray, side: int) -> np.ndarray:

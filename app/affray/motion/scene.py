@@ -1,24 +1,33 @@
 """The last few seconds of a camera, and the described regions of a window within them."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from affray.motion.descriptors import describe
-from affray.motion.flow import film
+from affray.motion.flow import Film, film
 from affray.motion.foreground import Step, compare, detail, foreground
 from affray.motion.picture import Picture, Size
 from affray.motion.regions import find_regions
 
-REGIONS = 4
 FEWEST_TRAJECTORIES = 5
+VIEW = (16, 12)
+
+
+class Look(NamedTuple):
+    """What one window shows."""
+
+    view: np.ndarray  # a tiny picture of the scene
+    boxes: np.ndarray  # (n, 4) int32, in pixels as shown
+    regions: list[dict[str, np.ndarray]]  # the descriptors of each box
 
 
 class Scene:
     """Holds frames by number, so that overlapping windows share the work done on them."""
 
-    def __init__(self, shown: Size) -> None:
-        self._shown = shown
+    def __init__(self, shown: Size, margin: float) -> None:
+        self._shown, self._margin = shown, margin
         self._pictures: dict[int, Picture] = {}
         self._details: dict[int, np.ndarray] = {}
         self._steps: dict[tuple[int, int], Step] = {}
@@ -32,26 +41,35 @@ class Scene:
         self._details = {n: value for n, value in self._details.items() if n >= number}
         self._steps = {pair: step for pair, step in self._steps.items() if pair[0] >= number}
 
-    def overview(self, numbers):
-        return next(self._pictures[n].overview for n in numbers if n in self._pictures)
-
-    def look(self, numbers: list[int]) -> list[tuple[np.ndarray, dict[str, np.ndarray]]]:
-        """The box (in pixels as shown) and the descriptors of each region in these frames."""
+    def look(self, numbers: list[int]) -> Look | None:
+        """Describe the window made of these frames, if anything moves in it."""
         numbers = [number for number in numbers if number in self._pictures]
-        if len(numbers) < 2:
-            return []
+        if len(numbers) < 3:
+            return None
         steps = [self._step(pair) for pair in pairwise(numbers)]
         pictures = [self._pictures[number] for number in numbers]
         mask = foreground([self._details[number] for number in numbers], steps)
+        boxes, regions = [], []
+        for square in find_regions(mask, pictures[0].fineness, self._margin):
+            if described := _describe(film(pictures, steps, square)):
+                boxes.append((*square, square.side))
+                regions.append(described)
+        if not regions:
+            return None
         scale = np.tile(np.divide(self._shown, mask.shape[::-1]), 2)
-        regions = []
-        for box in find_regions(mask, REGIONS):
-            descriptors = describe(film(pictures, steps, box, (128, 128)))
-            if len(descriptors["hof"]) >= FEWEST_TRAJECTORIES:
-                regions.append((box * scale, descriptors))
-        return regions
+        view = cv2.resize(pictures[0].overview, VIEW, interpolation=cv2.INTER_AREA)
+        return Look(view, (boxes * scale).astype(np.int32), regions)
 
     def _step(self, pair: tuple[int, int]) -> Step:
         if pair not in self._steps:
             self._steps[pair] = compare(self._details[pair[0]], self._details[pair[1]])
         return self._steps[pair]
+
+
+def _describe(region: Film) -> dict[str, np.ndarray] | None:
+    # Numba takes a second to load, which a scan of a still scene can do without.
+    from affray.motion.descriptors import descriptors
+    from affray.motion.trajectories import trace
+
+    trajectories = trace(region)
+    return descriptors(trajectories) if len(trajectories.paths) >= FEWEST_TRAJECTORIES else None

@@ -4,10 +4,11 @@ import numpy as np
 
 from affray.core.span import Span, subtract
 from affray.footage.index import Index
+from affray.motion import TICK
 
-TICK = 0.1  # frames are picked by time, so the frame rate does not change what motion looks like
 LENGTH = 1.9
 HOP = 1.5
+SLACK = 0.2  # two windows this close would show the same
 SHORTEST = 0.5  # less than this shows no action
 
 
@@ -15,11 +16,12 @@ def plan_windows(index: Index) -> np.ndarray:
     """The start and end of each window, of shape (w, 2). None reaches across a gap."""
     windows = []
     for start, end in subtract([Span(0.0, index.duration)], [gap.span for gap in index.gaps]):
-        if end - start >= SHORTEST:
+        if end - start > LENGTH + SLACK:
             # The last window is pulled back to the end, so that it is as long as the others.
-            last = max(start, end - LENGTH)
-            starts = [*np.arange(start, last - 2 * TICK, HOP), last]
-            windows += [(first, min(first + LENGTH, end)) for first in starts]
+            starts = np.arange(start, end - LENGTH - SLACK, HOP)
+            windows += [*((first, first + LENGTH) for first in starts), (end - LENGTH, end)]
+        elif end - start >= SHORTEST:
+            windows.append((start, end))
     return np.array(windows).reshape(-1, 2)
 
 
