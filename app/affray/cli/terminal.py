@@ -1,12 +1,13 @@
 """What the commands share: reading times, showing progress and reporting trouble."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import typer
 
 from affray.core.errors import AffrayError
-from affray.core.progress import Progress
+from affray.core.progress import Progress, silent
 from affray.core.timecode import parse_time
 
 
@@ -27,18 +28,19 @@ def complain(trouble: Exception | str) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar with the time left, on standard error when that is a terminal."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
     from rich import progress
     from rich.console import Console
 
-    console = Console(stderr=True)
     with progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeRemainingColumn(),
-        console=console,
+        console=Console(stderr=True),
         transient=True,
-        disable=not console.is_terminal,
     ) as bar:
         task = bar.add_task("", total=1.0)
         yield lambda done, step: bar.update(task, completed=done, description=step)
