@@ -46,8 +46,8 @@ def samples_of(
     spans = windows[(windows[:, 0] >= motion.start) & (windows[:, 1] <= motion.end)]
     width = _shipped().vectors.shape[1]
     noise = np.random.default_rng([seed, motion.kind, int(motion.start * 1000)])
-    vectors = 0.85 * np.random.default_rng(motion.kind).standard_normal(width)
-    vectors = (vectors + 0.5 * noise.standard_normal((len(spans), width))) / np.sqrt(width)
+    vectors = 0.85 * (np.arange(width) == 1 + motion.kind % (width - 1))
+    vectors = vectors + 0.5 * noise.standard_normal((len(spans), width)) / np.sqrt(width)
     vectors[:, 0] = np.log(motion.score / (1 - motion.score)) / _SLOPE
     boxes = np.tile(np.int32(motion.box), (len(spans), 1))
     views = np.tile(view(camera), (len(spans), 1, 1))

@@ -122,7 +122,7 @@ def test_a_stretch_marked_both_ways_counts_as_an_incident(review, minute):
 
 def test_learning_moves_on_to_a_later_shipped_extractor(taught, tmp_path, monkeypatch):
     learn()
-    extractor = replace(plain_model().extractor, scale=1.01 * plain_model().extractor.scale)
+    extractor = replace(plain_model().extractor, axes=-plain_model().extractor.axes)
     save_model(replace(plain_model(), extractor=extractor), tmp_path / "later.npz")
     monkeypatch.setattr(places, "SHIPPED_MODEL", tmp_path / "later.npz")
     assert learn().accepted

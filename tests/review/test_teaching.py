@@ -134,7 +134,7 @@ def test_a_later_extractor_describes_the_clip_again_without_its_source(minute, p
     path.unlink()
     extractor = plain_model().extractor
     first = library.samples_of(clip, extractor)
-    later = library.samples_of(clip, replace(extractor, scale=2 * extractor.scale))
+    later = library.samples_of(clip, replace(extractor, axes=-extractor.axes))
     assert clip.box is not None
     assert later.spans.min() == 10
-    assert abs(later.vectors).mean() > 1.5 * abs(first.vectors).mean()
+    assert first.vectors.mean(axis=0) @ later.vectors.mean(axis=0) < 0
