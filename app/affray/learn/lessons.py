@@ -60,6 +60,15 @@ class References:
         self._apart = self.samples.spans.max(initial=0.0) + 10
         self._spans = self.samples.spans + self._apart * self._fight[:, None]
 
+    def hold(self, vectors: np.ndarray, spread: float) -> np.ndarray:
+        """Which vectors may come from these fights, or from training's altered copies of them.
+
+        Those are the ones that lie nearer to a fight than the fights usually lie to each other.
+        """
+        own = self.samples.vectors
+        others = likeness(own, own, spread) * (self._fight[:, None] != self._fight)
+        return likeness(vectors, own, spread).max(axis=1) > np.median(others.max(axis=1))
+
     def recall(self, values: np.ndarray) -> float:
         windows = curve(Scores(self._spans, self.samples.boxes, values))
         starts = windows.spans[windows.values >= self.threshold, 0]
@@ -104,12 +113,11 @@ class _Teacher:
     def __init__(
         self, model: Model, references: References, incidents: list[Samples], alarms: list[Samples]
     ) -> None:
-        held_out = {row.tobytes() for row in references.samples.vectors.astype(model.vectors.dtype)}
-        free = np.array([row.tobytes() not in held_out for row in model.vectors])
-        fights = [model.vectors[free & model.violent], *(it.vectors for it in incidents)]
-        calm = [model.vectors[free & ~model.violent], *(it.vectors for it in alarms)]
-        self.anchors = np.concatenate([*fights, *calm])
         self.spread = spread_of(model.vectors)
+        free = ~references.hold(model.vectors, self.spread)
+        fights = [model.vectors[free & model.violent], *(it.vectors for it in incidents)]
+        calm = [model.vectors[~model.violent], *(it.vectors for it in alarms)]
+        self.anchors = np.concatenate([*fights, *calm])
         self._anchors = self.anchors.astype(np.float32)
         self._fights = sum(map(len, fights))
         self._references = references
