@@ -67,9 +67,11 @@ A model suggested where to look. Only a person's verdict makes a finding.
 )
 
 #let named(sources) = sources.slice(0, calc.min(sources.len(), 12)).map(it => it.source).join(", ") + if sources.len() > 12 [ and others]
-#let misses = if case.model != none [
+#let misses = if case.expected_misses != none [
   The model is expected to miss about #calc.round(case.expected_misses * 100)% of fights#if case.threshold != case.model_threshold [
     at its own threshold, and #if case.threshold > case.model_threshold [more at the higher] else [fewer at the lower] one used here].
+] else if case.model != none [
+  The share of fights that this model misses has not been measured.
 ]
 #notice(list(..(
   if case.log_broken_at != none { alarm[The audit log has been altered, at or before entry #case.log_broken_at.] },

@@ -84,7 +84,7 @@ class ModelUsed:
     path: Path
     extractor: str
     threshold: float
-    recall: float
+    recall: float | None
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ class Clerk:
             model=model.name if model else None,
             model_sha256=model.sha256 if model else None,
             model_threshold=model.threshold if model else None,
-            expected_misses=round(1 - model.recall, 4) if model else None,
+            expected_misses=round(1 - model.recall, 4) if model and model.recall else None,
             software=", ".join(software),
             log_entries=len(log),
             log_hash=log[-1].hash if log else audit.START,

@@ -40,8 +40,8 @@ class Outlook(QWidget):
 
 def _empty_queue(survey: Survey) -> tuple[str, str]:
     model, unread = survey.board.details.model, survey.statuses["unreadable"]
-    usual = model and survey.board.threshold == model.threshold
-    missed = f"about {1 - model.recall:.0%} of" if model and usual else "some"
+    recall = model.recall if model and survey.board.threshold == model.threshold else None
+    missed = f"about {1 - recall:.0%} of" if recall else "some"
     lines = [
         f"This is not an all-clear: the model misses {missed} fights.",
         f"{length(survey.unjudged)} has not been analysed." if survey.unjudged else "",
