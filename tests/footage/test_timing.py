@@ -40,6 +40,11 @@ def test_reordered_frames_are_sorted_on_each_side_of_a_jump_back(groups, size, b
     assert numbers[timing.showing_order(stamps, keys)].tolist() == sorted(numbers)
 
 
+def test_a_stamp_given_to_the_frame_before_its_own():
+    stamps = np.array([0, 0.1, 0.2, 0.4, np.nan, 0.5, 0.6, 0.7])
+    assert timing.to_times(stamps, 0.04) == pytest.approx(np.arange(8) / 10)
+
+
 def test_jitter_does_not_drift():
     stamps = np.arange(5000) * 0.04 + np.random.default_rng(0).uniform(-0.03, 0.03, 5000)
     assert timing.to_times(stamps, 0.04)[-1] == pytest.approx(4999 * 0.04, abs=0.1)

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import av
 
@@ -20,9 +20,15 @@ class Mode(NamedTuple):
     rough: bool  # without the deblocking filter
 
 
-def open_decoder(index: Index, mode: Mode) -> av.VideoCodecContext:
-    with Source(index.path, kind=index.format.container) as source:
-        decoder = source.video.codec_context
+def open_decoder(index: Index, model: av.VideoCodecContext, mode: Mode) -> av.VideoCodecContext:
+    """A decoder of our own, like the container's `model`, which a seek would flush."""
+    if model.name in ("h264", "hevc"):  # opening a long MP4 again would copy its whole table
+        decoder = cast(av.VideoCodecContext, av.CodecContext.create(model.name, "r"))
+        decoder.extradata, decoder.reorder_depth = model.extradata, model.reorder_depth
+        decoder.colorspace, decoder.color_range = model.colorspace, model.color_range
+    else:
+        with Source(index.path, kind=index.format.container) as source:
+            decoder = source.video.codec_context
     decoder.thread_count, decoder.thread_type = 0 if mode.threaded else 1, "AUTO"
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
     if mode.rough:

@@ -33,6 +33,7 @@ class Reader:
             if gap.state is State.UNREADABLE:
                 self._lose(gap.span)
         self._cursor = Cursor(index, pulse)
+        self._model = self._cursor.source.video.codec_context
         self._run: Run | None = None
         self._exact = Mode(threaded=True, rough=False)
         self._decoders: dict[Mode, av.VideoCodecContext] = {}
@@ -118,7 +119,7 @@ class Reader:
 
     def _decoder(self, mode: Mode) -> av.VideoCodecContext:
         if mode not in self._decoders:
-            self._decoders[mode] = open_decoder(self.index, mode)
+            self._decoders[mode] = open_decoder(self.index, self._model, mode)
         return self._decoders[mode]
 
     def _picture(self, number: int, frame: av.VideoFrame) -> Picture:

@@ -116,8 +116,14 @@ def _filled(stamps: np.ndarray, interval: float) -> np.ndarray:
     known = np.flatnonzero(np.isfinite(stamps))
     if len(known) == len(stamps):
         return stamps
+    usual = (
+        float(np.median(np.diff(stamps[known]) / np.diff(known))) if len(known) > 1 else interval
+    )
+    # Where frames share a packet, FFmpeg can give its stamp to the frame next to the right one.
+    lead = np.diff(stamps[known]) - usual * np.diff(known)
+    misplaced = (np.abs(lead[:-1]) > 0.9 * usual) & (np.abs(lead[:-1] + lead[1:]) < 0.1 * usual)
+    known = np.delete(known, np.flatnonzero(misplaced) + 1)
     paces = np.diff(stamps[known]) / np.diff(known)
-    usual = float(np.median(paces)) if len(paces) else interval
     paces = np.append(np.where((paces > 0) & (paces < 1.5 * usual), paces, usual), usual)
     numbers = np.arange(len(stamps))
     anchors = (np.searchsorted(known, numbers, side="right") - 1).clip(0)

@@ -3,6 +3,7 @@
 This module imports nothing heavy, so that workers can be starting while the caller still is.
 """
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -196,13 +197,19 @@ def _serve(pipe: Connection, background: bool) -> None:
         shared = pipe.recv()
         while True:
             pipe.send(attempt(pipe.recv(), shared, progress))
+            _tidy()
+
+
+def _tidy() -> None:
+    """Keep memory flat over a long night. Left alone, glibc holds on to much of what was freed."""
+    gc.collect(0)
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _give_way() -> None:
     """Playback comes first."""
     if sys.platform == "win32":
-        import ctypes
-
         this_process, below_normal = ctypes.c_void_p(-1), 0x4000
         ctypes.windll.kernel32.SetPriorityClass(this_process, below_normal)
     else:
