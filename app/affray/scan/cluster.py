@@ -2,6 +2,7 @@
 
 import faulthandler
 import sys
+import warnings
 from collections.abc import Hashable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -47,7 +48,9 @@ class ClusterPool:
 
     def share(self, shared: object) -> None:
         # As the result of a task, it can be made again after the worker that held it is lost.
-        self._shared = self._client.submit(_keep, _Sealed(shared), pure=False)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # it is sent only once
+            self._shared = self._client.submit(_keep, _Sealed(shared), pure=False)
 
     def submit(self, task: Task) -> None:
         future = self._client.submit(_run, _Sealed(task), self._shared, code_digest(), pure=False)
