@@ -97,3 +97,9 @@ def test_repeated_frames_describe_the_motion_of_the_slower_camera():
     repeated = [slow[tick // 2] for tick in TICKS]
     ours, theirs = (seen.regions[0]["hof"].mean(axis=0) for seen in (look(repeated), look(slow, 5)))
     np.testing.assert_allclose(ours, theirs, atol=0.08)
+
+
+@pytest.mark.parametrize(("repeats", "choppy"), [(1, False), (2, False), (3, True), (5, True)])
+def test_too_many_repeats_are_noticed(repeats, choppy):
+    frames = [street((100 + 2 * (tick - tick % repeats), 100)) for tick in TICKS]
+    assert look(frames).choppy == choppy

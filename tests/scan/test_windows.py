@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from affray.core.coverage import State, Stretch
+from affray.core.places import SHIPPED_MODEL
 from affray.core.span import Span, merge
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
 from affray.scan.describe import observe
+from affray.scan.findings import scan_files
 from affray.scan.windows import SHORTEST, frames_of, plan_windows
 from tests.streets import SIZE, street
 from tests.videos import write_video
@@ -42,3 +44,13 @@ def test_a_window_looks_the_same_alone_as_among_others(tmp_path):
         _, among = list(observe(reader, windows))[2]
         [(_, alone)] = observe(reader, windows[2:3])
     np.testing.assert_equal(alone.regions, among.regions)
+
+
+def test_two_pictures_a_second_in_a_file_of_25_do_not_pass_as_clean(tmp_path):
+    def draw(number, size):
+        return street((50 + 10 * (number // 12), 100))
+
+    path = write_video(tmp_path / "choppy.mp4", 150, rate=25, size=SIZE, draw=draw)
+    [findings] = scan_files([path], SHIPPED_MODEL).findings
+    assert [stretch.state for stretch in findings.coverage] == [State.TOO_POOR]
+    assert "too few frames" in findings.warnings[0]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import joblib
 import numpy as np
+from numpy.typing import ArrayLike
 
 from affray.core.coverage import State, Stretch
 from affray.core.errors import AffrayError
@@ -100,7 +101,7 @@ def _altered(index: Index, rng: np.random.Generator) -> Iterator[tuple[np.ndarra
 def _store(looks: list[tuple[np.ndarray, Look]], file: Path) -> None:
     regions = [region for _, look in looks for region in look.regions]
     kinds = list(regions[0]) if regions else []
-    arrays = {
+    arrays: dict[str, ArrayLike] = {
         "kinds": kinds,
         "ends": np.cumsum([len(region[kinds[0]]) for region in regions], dtype=int),
         "spans": [window for window, look in looks for _ in look.regions],

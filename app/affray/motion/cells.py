@@ -36,7 +36,7 @@ def sum_cells(
                     cx, cy = _drift(cameras[t], x, y)
                     seen = 0 <= x + cx < side - 1 and 0 <= y + cy < side - 1
                     there = _between(after, x + cx, y + cy) if seen else here
-                change = abs(there - here)
+                change = float(abs(there - here))
                 if change <= QUIET:
                     continue
                 u, v = _velocity(flow, cameras[t], rate, x, y)
@@ -113,8 +113,8 @@ def _add_boundaries(cell: np.ndarray, flow: np.ndarray, x: int, y: int, weight: 
 @compiled
 def _add_edges(cell: np.ndarray, frame: np.ndarray, x: int, y: int, weight: float) -> None:
     """Four directions only: dark on light is the same edge as light on dark."""
-    gx = np.float32(frame[y, x + 1]) - np.float32(frame[y, x - 1])
-    gy = np.float32(frame[y + 1, x]) - np.float32(frame[y - 1, x])
+    gx = float(frame[y, x + 1]) - float(frame[y, x - 1])
+    gy = float(frame[y + 1, x]) - float(frame[y - 1, x])
     axis, along_axis, diagonal, along_diagonal = _split(gx, gy)
     cell[HOG + axis % 4] += weight * along_axis
     cell[HOG + diagonal % 4] += weight * along_diagonal

@@ -11,6 +11,7 @@ LEAST_CHANGE = 3.0  # grey levels; less is noise even in a clean picture
 NOISE_MARGIN = 3.0
 RESTLESS_SHARE = 0.2  # when this much of the picture changes, the camera may have moved
 CUT_LIKENESS = 0.15
+FEWEST_FRESH = 4  # frames a second
 
 
 class Step(NamedTuple):
@@ -65,6 +66,17 @@ def foreground(details: Sequence[np.ndarray], steps: Sequence[Step]) -> np.ndarr
     return total / (255 * len(steps))
 
 
+def is_choppy(steps: Sequence[Step], seconds: float) -> bool:
+    """Whether frames are repeated so often that too few a second show anything new."""
+    areas = np.array([cv2.sumElems(step.change)[0] for step in steps])
+    fresh = np.flatnonzero(areas > 0.15 * areas.max()).tolist()
+    if not 3 <= len(fresh) < FEWEST_FRESH * seconds or np.diff(fresh).min() < 3:
+        return False
+    # A blinking light changes in bursts too, but always in the same place.
+    anywhere = np.max([steps[number].change for number in fresh], axis=0)
+    return bool(anywhere.sum() > 1.3 * areas.max())
+
+
 def _beyond_noise(difference: np.ndarray) -> np.ndarray:
     """A soft mask, full at twice the level that noise reaches."""
     counts = np.bincount(difference[::4, ::4].ravel())
@@ -74,8 +86,8 @@ def _beyond_noise(difference: np.ndarray) -> np.ndarray:
 
 
 def _share_changed(difference: np.ndarray, edges: np.ndarray) -> float:
-    changed = np.count_nonzero(edges & (difference[::2, ::2] > LEAST_CHANGE))
-    return changed / max(np.count_nonzero(edges), 1)
+    changed = edges & (difference[::2, ::2] > LEAST_CHANGE)
+    return int(np.count_nonzero(changed)) / max(int(np.count_nonzero(edges)), 1)
 
 
 def _camera_motion(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -83,10 +95,10 @@ def _camera_motion(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     height, width = before.shape
     grid = np.meshgrid(np.linspace(8, width - 8, 10), np.linspace(8, height - 8, 7))
     points = np.stack(grid, axis=-1).reshape(-1, 2).astype(np.float32)
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
+    moved, status, _ = cv2.calcOpticalFlowPyrLK(
         before, after, points, points.copy(), winSize=(15, 15), minEigThreshold=1e-3
     )
-    found = found.ravel() > 0
+    found = status.ravel() > 0
     if found.sum() < 8:
         return STILL_CAMERA
     camera, _ = cv2.estimateAffinePartial2D(points[found], moved[found], ransacReprojThreshold=0.7)

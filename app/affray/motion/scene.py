@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from affray.motion.flow import Film, film
-from affray.motion.foreground import Step, compare, detail, foreground
+from affray.motion.foreground import Step, compare, detail, foreground, is_choppy
 from affray.motion.picture import Picture, Size
 from affray.motion.regions import find_regions
 
@@ -21,6 +21,7 @@ class Look(NamedTuple):
     view: np.ndarray  # a tiny picture of the scene
     boxes: np.ndarray  # (n, 4) int32, in pixels as shown
     regions: list[dict[str, np.ndarray]]  # the descriptors of each box
+    choppy: bool  # the motion is seen too seldom to be judged well
 
 
 class Scene:
@@ -54,11 +55,12 @@ class Scene:
             if described := _describe(film(pictures, steps, square)):
                 boxes.append((*square, square.side))
                 regions.append(described)
-        if not regions:
+        choppy = is_choppy(steps, pictures[-1].time - pictures[0].time)
+        if not (regions or choppy):
             return None
-        scale = np.tile(np.divide(self._shown, mask.shape[::-1]), 2)
+        shown = np.reshape(boxes, (-1, 4)) * np.tile(np.divide(self._shown, mask.shape[::-1]), 2)
         view = cv2.resize(pictures[0].overview, VIEW, interpolation=cv2.INTER_AREA)
-        return Look(view, (boxes * scale).astype(np.int32), regions)
+        return Look(view, shown.astype(np.int32), regions, choppy)
 
     def _step(self, pair: tuple[int, int]) -> Step:
         if pair not in self._steps:

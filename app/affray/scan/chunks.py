@@ -12,6 +12,8 @@ from affray.scan.windows import plan_windows
 LONGEST = 45.0
 SHORTEST = 10.0
 _SHARE_OF_REST = 0.25
+# Each chunk opens the file, which takes longer the longer an MP4 is. So hours get longer chunks.
+USUAL_COUNT = 150
 
 
 class Chunk(NamedTuple):
@@ -23,9 +25,9 @@ class Chunk(NamedTuple):
 def plan_chunks(index: Index) -> list[Chunk]:
     """There is always at least one. Each starts at a keyframe, so little is decoded twice."""
     keys = index.times[index.keyframes.clip(0)]
-    cuts = [0.0]
+    cuts, longest = [0.0], max(LONGEST, index.duration / USUAL_COUNT)
     while True:
-        length = min(max((index.duration - cuts[-1]) * _SHARE_OF_REST, SHORTEST), LONGEST)
+        length = min(max((index.duration - cuts[-1]) * _SHARE_OF_REST, SHORTEST), longest)
         key = np.searchsorted(keys, cuts[-1] + length)
         if key == len(keys) or keys[key] > index.duration - SHORTEST / 2:
             break

@@ -16,16 +16,19 @@ from affray.scan.windows import frames_of
 
 def describe(reader: Reader, windows: np.ndarray, extractor: Extractor) -> Samples:
     """The samples of some windows. A window gives the same ones whichever others come with it."""
+    return Samples.join(samples_of(*seen, extractor) for seen in observe(reader, windows))
+
+
+def samples_of(window: np.ndarray, look: Look, extractor: Extractor) -> Samples:
     if extractor.recipe != RECIPE:
         raise AffrayError("The model was trained by another version of Affray. Train it again.")
-    return Samples.join(
-        Samples(
-            spans=np.tile(window, (len(look.boxes), 1)),
-            boxes=look.boxes,
-            vectors=extractor.vectors(look.regions),
-            views=np.tile(look.view, (len(look.boxes), 1, 1)),
-        )
-        for window, look in observe(reader, windows)
+    if not look.regions:
+        return Samples.empty()
+    return Samples(
+        spans=np.tile(window, (len(look.boxes), 1)),
+        boxes=look.boxes,
+        vectors=extractor.vectors(look.regions),
+        views=np.tile(look.view, (len(look.boxes), 1, 1)),
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from affray.core.coverage import State, Stretch
 from affray.core.files import sha256
 from affray.core.progress import Progress
+from affray.core.samples import Samples
 from affray.core.span import Span, merge
 from affray.footage import diagnosis
 from affray.footage.index import Index, Overrides, read_index
@@ -42,23 +43,27 @@ def index_file(_: Extractor, progress: Progress, path: Path, overrides: Override
 def analyse(
     extractor: Extractor, progress: Progress, index: Index, chunk: Chunk, thorough: bool
 ) -> Analysis:
-    from affray.scan.describe import describe
+    from affray.scan.describe import observe, samples_of
     from affray.scan.idle import find_idle
 
     def pulse(time: float) -> None:
         progress((time - chunk.span.start) / chunk.span.length, f"Scanning {index.path.name}")
 
     windows, idle = chunk.windows, chunk.windows[:0]
+    samples: list[Samples] = []
+    choppy: list[Span] = []
     with Reader(index, pulse) as reader:
         if not thorough and len(windows):
             still = find_idle(reader, windows)
             windows, idle = windows[~still], windows[still]
-        samples = describe(reader, windows, extractor)
+        for window, look in observe(reader, windows):
+            samples.append(samples_of(window, look, extractor))
+            choppy += [Span(*window.tolist())] if look.choppy else []
     found = {
         State.ANALYSED: [Span(*window) for window in windows.tolist()],
         State.IDLE: [Span(*window) for window in idle.tolist()],
-        State.TOO_POOR: chunk.scraps,
+        State.TOO_POOR: chunk.scraps + choppy,
         State.UNREADABLE: reader.damage,
     }
     coverage = [Stretch(*span, state) for state, spans in found.items() for span in merge(spans)]
-    return Analysis(samples, coverage)
+    return Analysis(Samples.join(samples), coverage)
