@@ -29,6 +29,7 @@ from affray.model.file import Model
 from affray.review.items import windows_in
 
 MARKS = 5
+THRESHOLDS = (None, 0.3, 0.23)  # at its own, a model has few false alarms to measure
 SAME_SCENE = 0.85
 
 
@@ -106,7 +107,7 @@ def show(total: Counter[str]) -> None:
 
 def main(data: Path, results: Path) -> None:
     described = describe_clips([it for it in read_dataset(data) if it.cctv], 0, silent, print)
-    total = Counter[str]()
+    totals = {threshold: Counter[str]() for threshold in THRESHOLDS}
     for model, names in load_folds(results):
         held = [(it.clip, it.samples(model.extractor)) for it in described if it.clip.name in names]
         unseen = [
@@ -114,8 +115,11 @@ def main(data: Path, results: Path) -> None:
             for clip, samples in held
             if len(samples)
         ]
-        total += fold_totals(model, unseen)
-    show(total)
+        for threshold, total in totals.items():
+            total += fold_totals(replace(model, threshold=threshold or model.threshold), unseen)
+    for threshold, total in totals.items():
+        print(f"\nAt a threshold of {threshold}:" if threshold else "At the models' own thresholds:")
+        show(total)
 
 
 if __name__ == "__main__":

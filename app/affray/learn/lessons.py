@@ -6,6 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from affray.core.flags import Scores, curve
 from affray.core.progress import Progress, silent
@@ -22,7 +23,8 @@ from affray.model.correction import (
 )
 from affray.model.file import Model
 
-SHIFT = 7.0  # enough to take the marked example itself across any usual threshold
+LEAST_SHIFT, MOST_SHIFT = 3.0, 7.0  # in log-odds
+CLEARANCE = 1.0  # how far a lesson takes its own examples past the threshold
 ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)  # the first that keeps the fights is used
 INCIDENT_ONSET = 0.55  # these act on every camera, so their reach is short
 TOLERANCE = 0.01  # the recall that may be lost on fights moved into a taught view
@@ -120,7 +122,7 @@ class _Teacher:
         self.anchors = np.concatenate([*fights, *calm])
         self._anchors = self.anchors.astype(np.float32)
         self._fights = sum(map(len, fights))
-        self._references = references
+        self._model, self._references = model, references
         self._reference_vectors = references.samples.vectors.astype(np.float32)
         self._recall = references.recall(references.values)
         self._views = _NO_VIEWS  # those taught so far
@@ -129,7 +131,8 @@ class _Teacher:
     def against(self, alarms: Samples) -> tuple[Lesson, float] | None:
         """A lesson for one view, and the recall on the reference fights if they were all in it."""
         references = self._references
-        lesson = self._lesson(alarms, range(self._fights), _distinct(alarms.views), -SHIFT)
+        shift = self._shift_from(self._model.score(alarms).peak)
+        lesson = self._lesson(alarms, range(self._fights), _distinct(alarms.views), -shift)
         answers = lesson.answers(self._reference_vectors, self._anchors, self.spread)
         really_there = lesson.acts_in(references.samples.views)
         earlier = self._earlier_shifts(lesson)
@@ -146,7 +149,8 @@ class _Teacher:
         return None
 
     def towards(self, incidents: Samples) -> Lesson:
-        return self._lesson(incidents, range(self._fights, len(self.anchors)), _NO_VIEWS, SHIFT)
+        shift = self._shift_from(self._model.score(incidents).values.min())
+        return self._lesson(incidents, range(self._fights, len(self.anchors)), _NO_VIEWS, shift)
 
     def correction(self, lessons: Sequence[Lesson]) -> Correction | None:
         """It keeps only the anchors that the lessons use."""
@@ -155,6 +159,11 @@ class _Teacher:
         used = np.unique(np.concatenate([lesson.contrast for lesson in lessons]))
         renumbered = (replace(it, contrast=np.searchsorted(used, it.contrast)) for it in lessons)
         return Correction(self.anchors[used], self.spread, tuple(renumbered))
+
+    def _shift_from(self, score: float) -> float:
+        """No more than the example needs, so that a clear fight in its view stays flagged."""
+        gap = abs(logit(score) - logit(self._model.threshold))
+        return float(np.clip(gap + CLEARANCE, LEAST_SHIFT, MOST_SHIFT))
 
     def _earlier_shifts(self, lesson: Lesson) -> np.ndarray:
         """A camera by day and at dusk may get two lessons, which must pass the check together."""
