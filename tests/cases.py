@@ -71,7 +71,7 @@ def plain_model() -> Model:
         violent=np.array([kind % 2 == FIGHT for kind in kinds]),
     )
     fights = [reference_fight(number) for number in range(20)]
-    return replace(model, reference=tuple(Reference(it, model.score(it).values) for it in fights))
+    return replace(model, reference=tuple(Reference(model.score(it), it.vectors) for it in fights))
 
 
 def reference_fight(number: int) -> Samples:

@@ -7,6 +7,7 @@ import pytest
 
 from affray.core.errors import AffrayError
 from affray.core.places import SHIPPED_MODEL
+from affray.core.samples import Samples
 from affray.model.file import load_model, save_model
 from affray.motion import RECIPE
 
@@ -31,7 +32,8 @@ def test_the_shipped_model_is_small_and_fits_the_descriptors(shipped):
 
 def test_a_saved_model_scores_as_before(shipped, tmp_path):
     save_model(shipped, tmp_path / "copy")
-    copy, samples = load_model(tmp_path / "copy"), shipped.reference[0].samples
+    copy, fight = load_model(tmp_path / "copy"), shipped.reference[0]
+    samples = Samples(fight.scores.spans, fight.scores.boxes, fight.vectors, views=None)
     assert copy.extractor.digest == shipped.extractor.digest
     np.testing.assert_array_equal(copy.score(samples).values, shipped.score(samples).values)
 

@@ -40,7 +40,7 @@ def test_one_false_alarm_quiets_its_kind_on_its_camera_and_nothing_else(taught):
         1,
         0,
     )
-    assert outcome.before.recall == outcome.after.recall == outcome.recall_in_view == 1.0
+    assert outcome.before.recall == outcome.after.recall == 1.0
     assert peak(FLAPPING) < 0.5
     assert peak(FLAPPING, camera=1) == pytest.approx(0.8, abs=0.001)
     assert peak(FIGHT) == pytest.approx(0.8, abs=0.001)
@@ -108,7 +108,10 @@ def test_a_lesson_shortens_its_reach_rather_than_mute_fights_in_its_view():
     unlike, alike = (lessons.fit(model, [example]) for example in examples)
     assert unlike.correction.lessons[0].onset == lessons.ONSETS[0]
     assert alike.correction.lessons[0].onset > lessons.ONSETS[0]
-    assert alike.recall_in_view == 1.0
+    references = lessons.References(model)
+    assert references.recall_with(alike.correction) == 1.0
+    widest = replace(alike.correction.lessons[0], onset=0.0)
+    assert references.recall_with(replace(alike.correction, lessons=(widest,))) < 1.0
 
 
 def test_a_stretch_marked_both_ways_counts_as_an_incident(review, minute):

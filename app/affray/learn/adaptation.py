@@ -32,12 +32,11 @@ class Outcome:
     after: Figures
     library: Figures  # as if everything were flagged
     references: int
-    recall_in_view: float | None
     skipped: list[str]  # what could not be learned, and why
 
     def lines(self) -> list[str]:
         before, after = self.before, self.after
-        lines = [
+        return [
             self.reason,
             f"Reference fights found, of {self.references}: "
             f"{before.recall:.1%} before, {after.recall:.1%} after",
@@ -46,12 +45,6 @@ class Outcome:
             f"Marked incidents flagged, of {self.library.incidents}: "
             f"{before.incidents} before, {after.incidents} after",
         ]
-        if self.recall_in_view is not None:
-            lines.append(
-                "Reference fights found if they were in a taught camera's view: "
-                f"at least {self.recall_in_view:.1%}"
-            )
-        return lines
 
 
 def learn(progress: Progress = silent) -> Outcome:
@@ -85,8 +78,8 @@ def learn(progress: Progress = silent) -> Outcome:
         accepted, reason = False, f"Refused: recall would fall. {old.name} stays active."
     else:
         accepted, reason = True, f"There is nothing new to learn. {old.name} stays active."
-    checked = len(model.reference), fitted.recall_in_view
-    return Outcome(accepted, reason, before, after, marked, *checked, skipped + fitted.refusals)
+    skipped += fitted.refusals
+    return Outcome(accepted, reason, before, after, marked, len(model.reference), skipped)
 
 
 def _examples(

@@ -27,7 +27,6 @@ LEAST_SHIFT, MOST_SHIFT = 3.0, 7.0  # in log-odds
 CLEARANCE = 1.0  # how far a lesson takes its own examples past the threshold
 ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)  # the first that keeps the fights is used
 INCIDENT_ONSET = 0.55  # these act on every camera, so their reach is short
-TOLERANCE = 0.01  # the recall that may be lost on fights moved into a taught view
 CONTRAST = 150  # nearest anchors of the opposite kind, and one more for each example
 INCIDENT_WINDOWS = 8
 MOST_FROM_A_CLIP = 60
@@ -45,43 +44,57 @@ class Example(NamedTuple):
 
 class Fitted(NamedTuple):
     correction: Correction | None
-    recall_in_view: float | None  # the lowest, were the reference fights filmed in a taught view
     refusals: list[str]  # why some views' false alarms were not learned
 
 
 class References:
-    """The fights that a model was not fitted to, side by side."""
+    """The fights that a model was not fitted to, side by side.
+
+    They are always tried as if filmed in the taught view, which is the worst that could happen.
+    """
 
     def __init__(self, model: Model) -> None:
         self.threshold = model.threshold
-        self.samples = Samples.join(fight.samples for fight in model.reference)
-        self.values = np.concatenate([[], *(fight.values for fight in model.reference)])
         self.count = len(model.reference)
-        self._fight = np.repeat(range(self.count), [len(it.values) for it in model.reference])
+        self.vectors = np.concatenate([fight.vectors for fight in model.reference])
+        parts = [fight.scores for fight in model.reference]
+        self._fight = np.repeat(range(self.count), list(map(len, parts)))
         # Laid end to end in time, all the fights make one curve.
-        self._apart = self.samples.spans.max(initial=0.0) + 10
-        self._spans = self.samples.spans + self._apart * self._fight[:, None]
+        self._apart = max(part.spans.max() for part in parts) + 10
+        self._scores = Scores.join(
+            replace(part, spans=part.spans + self._apart * number)
+            for number, part in enumerate(parts)
+        )
 
     def hold(self, vectors: np.ndarray, spread: float) -> np.ndarray:
         """Which vectors may come from these fights, or from training's altered copies of them.
 
         Those are the ones that lie nearer to a fight than the fights usually lie to each other.
         """
-        own = self.samples.vectors
+        own = self.vectors
         others = likeness(own, own, spread) * (self._fight[:, None] != self._fight)
         return likeness(vectors, own, spread).max(axis=1) > np.median(others.max(axis=1))
 
-    def recall(self, values: np.ndarray) -> float:
-        windows = curve(Scores(self._spans, self.samples.boxes, values))
-        starts = windows.spans[windows.values >= self.threshold, 0]
-        return len(np.unique((starts + 1) // self._apart)) / self.count
-
     def recall_shifted(self, shifts: np.ndarray) -> float:
-        return self.recall(shifted(self.values, shifts))
+        return self._recall(shifted(self._scores.values, shifts))
 
     def recall_with(self, correction: Correction | None) -> float:
-        values = correction.apply(self.values, self.samples) if correction else self.values
-        return self.recall(values)
+        """The lowest recall in any view that the correction was taught."""
+        scores = self._scores
+        if correction is None:
+            return self._recall(scores.values)
+        recalls = []
+        for lesson in correction.lessons:
+            view = lesson.views[0] if len(lesson.views) else 0
+            views = np.broadcast_to(view, (len(scores), *lesson.views.shape[1:]))
+            moved = Samples(scores.spans, scores.boxes, self.vectors, views)
+            recalls.append(self._recall(correction.apply(scores.values, moved)))
+        return min(recalls)
+
+    def _recall(self, values: np.ndarray) -> float:
+        windows = curve(replace(self._scores, values=values))
+        starts = windows.spans[windows.values >= self.threshold, 0]
+        return len(np.unique((starts + 1) // self._apart)) / self.count
 
 
 def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) -> Fitted:
@@ -93,13 +106,12 @@ def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) 
     incidents = [_leading(model, it.samples) for it in examples if it.violent]
     missed = [_leading(model, it.samples) for it in examples if _is_missed(model, it)]
     teacher = _Teacher(model, references, incidents, [it.samples for it in alarms])
-    lessons, recalls, refusals = [], [], []
+    lessons, refusals = [], []
     groups = _by_view(alarms)
     for done, group in enumerate(groups):
         progress(done / len(groups), f"Learning from {group[0].name}")
-        if taught := teacher.against(Samples.join(it.samples for it in group)):
-            lessons.append(taught[0])
-            recalls.append(taught[1])
+        if lesson := teacher.against(Samples.join(it.samples for it in group)):
+            lessons.append(lesson)
         else:
             names = ", ".join(dict.fromkeys(it.name for it in group))
             refusals.append(
@@ -108,7 +120,7 @@ def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) 
             )
     if missed:
         lessons.append(teacher.towards(Samples.join(missed)))
-    return Fitted(teacher.correction(lessons), min(recalls, default=None), refusals)
+    return Fitted(teacher.correction(lessons), refusals)
 
 
 class _Teacher:
@@ -123,29 +135,25 @@ class _Teacher:
         self._anchors = self.anchors.astype(np.float32)
         self._fights = sum(map(len, fights))
         self._model, self._references = model, references
-        self._reference_vectors = references.samples.vectors.astype(np.float32)
-        self._recall = references.recall(references.values)
+        self._reference_vectors = references.vectors.astype(np.float32)
         self._views = _NO_VIEWS  # those taught so far
         self._shifts: list[np.ndarray] = []  # on the reference fights, for each of those views
 
-    def against(self, alarms: Samples) -> tuple[Lesson, float] | None:
-        """A lesson for one view, and the recall on the reference fights if they were all in it."""
+    def against(self, alarms: Samples) -> Lesson | None:
+        """The widest lesson for one view that loses no reference fight, if there is one."""
         references = self._references
         shift = self._shift_from(self._model.score(alarms).peak)
         lesson = self._lesson(alarms, range(self._fights), _distinct(alarms.views), -shift)
         answers = lesson.answers(self._reference_vectors, self._anchors, self.spread)
-        really_there = lesson.acts_in(references.samples.views)
         earlier = self._earlier_shifts(lesson)
-        floor = min(self._recall - TOLERANCE, references.recall_shifted(earlier))
+        floor = references.recall_shifted(earlier)
         for onset in ONSETS:
             lesson = replace(lesson, onset=onset)
             shifts = lesson.shifts(answers)
-            moved_in = references.recall_shifted(np.minimum(shifts, earlier))
-            as_filmed = references.recall_shifted(shifts * really_there)
-            if moved_in >= floor and as_filmed >= self._recall:
+            if references.recall_shifted(np.minimum(shifts, earlier)) >= floor:
                 self._views = np.concatenate([self._views, lesson.views])
                 self._shifts += [shifts] * len(lesson.views)
-                return lesson, moved_in
+                return lesson
         return None
 
     def towards(self, incidents: Samples) -> Lesson:

@@ -51,7 +51,10 @@ def train(described: Sequence[Described], options: Options, progress: Progress) 
 
     fights = [(bag, values) for bag, values in unseen if bag.clip.violent]
     typical = [(bag, values) for bag, values in fights if bag.clip.cctv] or fights
-    reference = [Reference(bag.samples, calibration.scores(values)) for bag, values in typical]
+    reference = [
+        Reference(Scores(rows.spans, rows.boxes, calibration.scores(values)), rows.vectors)
+        for (_, _, rows), values in typical
+    ]
     threshold, recall = _threshold(reference)
     chosen = [reference[row] for row in rng.permutation(len(reference))[:MOST_REFERENCES]]
     kept = rng.permutation(len(examples.violent))[:MOST_KEPT]
@@ -64,7 +67,7 @@ def train(described: Sequence[Described], options: Options, progress: Progress) 
         recall=recall,
         vectors=examples.vectors[kept],
         violent=examples.violent[kept],
-        reference=tuple(fight for fight in chosen if fight.samples),
+        reference=tuple(fight for fight in chosen if fight.scores),
     )
 
 
@@ -100,8 +103,7 @@ def _out_of_fold(
 
 def _threshold(fights: Sequence[Reference]) -> tuple[float, float | None]:
     """The threshold and its recall. With too few fights to measure on, even odds decide."""
-    scores = (Scores(fight.samples.spans, fight.samples.boxes, fight.values) for fight in fights)
-    peaks = np.array([curve(regions).peak for regions in scores])
+    peaks = np.array([curve(fight.scores).peak for fight in fights])
     if np.count_nonzero(peaks) < FEWEST_FIGHTS:
         return 0.5, None
     # A fight in which nothing was seen to move is missed at any threshold.

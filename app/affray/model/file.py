@@ -35,10 +35,13 @@ class Calibration:
 
 @dataclass(frozen=True)
 class Reference:
-    """A fight, with the scores that its regions got from a classifier that had not seen it."""
+    """A fight, with the scores that its regions got from a classifier that had not seen it.
 
-    samples: Samples
-    values: np.ndarray  # (n,)
+    It holds no view, so that a trained model carries no picture of its footage.
+    """
+
+    scores: Scores
+    vectors: np.ndarray  # (n, d)
 
 
 @dataclass(frozen=True)
