@@ -64,7 +64,8 @@
 #let listing(rows, file, heads, cells, columns: none, empty: [None.]) = if rows == () { empty } else {
   set text(size: 9pt)
   table(
-    columns: columns, inset: (left: 0pt, right: 8pt, y: 4.5pt), stroke: (x: none, top: none, bottom: 0.4pt + rule),
+    columns: columns, inset: (x, _) => (left: if x == 0 { 0pt } else { 14pt }, right: 0pt, y: 4.5pt),
+    stroke: (x: none, top: none, bottom: 0.4pt + rule),
     table.header(..heads.map(head => text(fill: muted, weight: "semibold", head))),
     ..rows.slice(0, calc.min(rows.len(), most-rows)).map(cells).flatten(),
   )

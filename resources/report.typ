@@ -20,6 +20,8 @@
 #let stills = by("label", data.stills.enumerate().map(((place, row)) => (..row, picture: str(place) + ".jpg")))
 #let clips = by("label", data.clips)
 #let unread = data.sources.filter(source => source.format == none)
+#let refused = data.left_out.filter(row => row.problem != none)
+#let skipped = data.left_out.len() - refused.len()
 #let missing = data.sources.filter(source => source.check == "missing")
 
 #set document(title: "CCTV review: " + name, author: case.reviewer)
@@ -66,7 +68,11 @@ A model suggested where to look. Only a person's verdict makes a finding.
   ),
 )
 
-#let named(sources) = sources.slice(0, calc.min(sources.len(), 12)).map(it => it.source).join(", ") + if sources.len() > 12 [ and others]
+#let named(sources) = {
+  let most = calc.min(sources.len(), 12)
+  sources.slice(0, most).map(it => if most > 3 { it.source } else [#it.source (#typed(it.file))]).join(", ")
+  if sources.len() > most [ and others]
+}
 #let misses = if case.expected_misses != none [
   The model is expected to miss about #calc.round(case.expected_misses * 100)% of fights#if case.threshold != case.model_threshold [
     at its own threshold, and #if case.threshold > case.model_threshold [more at the higher] else [fewer at the lower] one used here].
@@ -77,6 +83,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
   if case.log_broken_at != none { alarm[The audit log has been altered, at or before entry #case.log_broken_at.] },
   if missing != () [*Missing when this was written:* #named(missing). Not checked, and no pictures are shown.],
   if unread != () [*Not read at all,* and not counted in the times above: #named(unread).],
+  if refused != () [*#count(refused.len(), "more file") could not be opened,* and may hold footage (@unjudged).],
   if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
   if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
   [Footage without a flag is not shown to be free of violence. #misses],
@@ -178,6 +185,12 @@ A model suggested where to look. Only a person's verdict makes a finding.
   empty: [Every second of the recordings that could be read was analysed or found idle.],
 )
 #if unread != () [Not read at all: #named(unread). @sources gives the causes.]
+
+#if data.left_out != () [== Files that are not in the case]
+#if refused != () {
+  listing(refused, "left_out.csv", ("Could not be opened", "Why"), row => (typed(row.path), typed(row.problem)), columns: (1fr, 1fr))
+}
+#if skipped > 0 [Skipped as plainly not footage: #count(skipped, "file"), named in the table left\_out.csv.]
 
 == Watched by a person
 #listing(

@@ -66,6 +66,13 @@ def table(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges on Windows")
+def test_a_file_that_could_not_be_opened_is_on_the_first_page(review, key, report, tmp_path):
+    (tmp_path / "lost.mp4").symlink_to(tmp_path / "unplugged")
+    review.add([tmp_path / "lost.mp4"])
+    assert "1 more file could not be opened" in (text := report()) and "lost.mp4" in text
+
+
 def test_a_report_says_what_was_found_and_how(review, key, source, report, tmp_path):
     zone = Zone(((0.9, 0.0), (1.0, 0.0), (1.0, 0.25)), include=False)
     review.settings.set_zones(review.board.sources[key].camera.id, [zone])

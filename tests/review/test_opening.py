@@ -103,6 +103,21 @@ def test_a_bad_file_does_not_stop_the_others(minute, tmp_path):
         assert "not found" in review.added.refused[tmp_path / "absent.mp4"]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges on Windows")
+def test_files_that_are_left_out_stay_listed_until_they_are_added_again(review, minute, tmp_path):
+    path = minute()
+    (readme := path.with_name("readme.txt")).write_text("Player inside", encoding="utf-8")
+    (lost := path.with_name("lost.mp4")).symlink_to(tmp_path / "unplugged")
+    review.add([path.parent, tmp_path / "mistyped.mp4"])
+    review.add([minute("gate.mp4")])
+    with Review(review.case.folder) as again:
+        left_out = again.board.left_out
+        assert (left_out.skipped, list(dict(left_out.refused))) == ((readme,), [lost])
+        lost.unlink()
+        again.add([path.parent])
+        assert (again.board.left_out.skipped, again.board.left_out.refused) == ((readme,), ())
+
+
 def test_nothing_to_open_starts_no_case(tmp_path):
     with pytest.raises(AffrayError, match="not found"):
         open_paths([tmp_path / "absent.mp4"])

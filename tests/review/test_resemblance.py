@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from affray.case.records import Kind
@@ -26,10 +27,10 @@ def test_flags_move_towards_the_verdicts_that_they_resemble(review, keys):
     flapping, _, _, fight, _ = before = waiting(review)
     review.verdicts.judge([flapping], Kind.FALSE_ALARM)
     review.verdicts.judge([fight], Kind.INCIDENT)
-    assert [(item.start, item.reason) for item in waiting(review)] == [
-        (21, "Moved up: like the incident at 0:00:30 on yard"),
-        (15, ""),
-        (6, "Moved down: like the false alarm at 0:00:00 on yard"),
+    assert [(item.start, np.sign(item.nudge), item.reason) for item in waiting(review)] == [
+        (21, 1, "Like incident at 0:00:30 on yard"),
+        (15, 0, ""),
+        (6, -1, "Like false alarm at 0:00:00 on yard"),
     ]
     review.verdicts.undo()
     review.verdicts.undo()

@@ -45,6 +45,8 @@ def test_a_scan_starts_at_the_playhead_resumes_and_is_never_repeated(review, min
         work.run(until(lambda: review.refresh().sources[key].result.chunks))
     source = review.board.sources[key]
     assert source.status == "partial"
+    cancel = review.case.entries()[-1].fields
+    assert (cancel["action"], cancel["details"]["model"]) == ("scan cancelled", "plain")
     assert source.unanalysed[0].start == 0 and source.unanalysed[-1].end < 59
 
     saved = []

@@ -50,6 +50,16 @@ def test_a_clip_holds_exactly_the_frames_and_says_where_they_are_from(review, fl
     assert ",'=Bar," in (library.folder() / "labels.csv").read_text(encoding="utf-8")
 
 
+def test_one_camera_in_two_cases_is_one_source_for_training(review, minute, tmp_path):
+    with Review(tmp_path / "next week") as other:
+        for day, case in enumerate([review, other], 10):
+            add(case, minute(f"ch01_202603{day}120000.mp4"), Motion(6, 11, 0.9))
+            case.verdicts.judge(case.board.queue(), Kind.FALSE_ALARM)
+            teaching.sync_library(case)
+    first, second = read_dataset(library.folder())
+    assert first.source == second.source
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows keeps a user's own folders private")
 def test_only_the_owner_can_read_the_library(review, flag):
     review.verdicts.judge([flag], Kind.INCIDENT)

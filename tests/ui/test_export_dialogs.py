@@ -85,6 +85,14 @@ def test_the_clip_dialog_says_what_the_clip_will_hold(qtbot, window, review, pla
     assert len(play(tmp_path / "a.mp4").pictures) == 30
 
 
+def test_a_dialog_grows_to_show_all_of_its_text(qtbot, window, review, place):
+    dialog = StillDialog(window, review, place.recording, 1.0)
+    dialog.open()
+    dialog.show_problem("A long explanation. " * 40)
+    words = dialog.problem
+    qtbot.waitUntil(lambda: words.height() >= words.heightForWidth(words.width()))
+
+
 def test_the_clip_dialog_stays_open_on_damage(
     qtbot, window, review, recorder_files, save, tmp_path
 ):
@@ -111,7 +119,7 @@ def test_a_source_is_not_offered_for_replacing(window, review, place, save, tmp_
     assert "never overwritten" in dialog.problem.text()
 
 
-def test_report_and_package(window, review, place, save, tmp_path):
+def test_report_and_package(qtbot, window, review, place, save, tmp_path):
     dialog = ReportDialog(window, review)
     dialog.tables.setChecked(True)
     save(dialog, tmp_path / "a.pdf")
@@ -119,8 +127,10 @@ def test_report_and_package(window, review, place, save, tmp_path):
     assert (tmp_path / "a tables/incidents.csv").exists()
     dialog = PackageDialog(window, review)
     assert dialog.path.text().startswith(str(tmp_path))
-    save(dialog, tmp_path / "out")
-    assert package.verify(tmp_path / "out")[2:] == ([], [], [])
+    save(dialog, tmp_path / "out", wait=False)
+    qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None, timeout=20_000)
+    found = package.verify(tmp_path / "out")
+    assert found.intact and found.seal in window.findChild(QMessageBox).text()
 
 
 def test_a_face_is_boxed_tracked_and_hidden(qtbot, editor, window, review, place, save, tmp_path):

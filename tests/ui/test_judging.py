@@ -170,5 +170,35 @@ def test_a_zone_drawn_on_the_picture_takes_its_flags_away(user):
         user.click(view, corner)
     user.press("Return")
     user.until(lambda: not user.rows)
-    user.window.commands.remove_zone.trigger()
+    user.press("Z")
+    user.drag(view, frame.center() + QPoint(40, 0), frame.center() + QPoint(90, 40))
+    user.settle()
+    first, second = view.zones
+    menu = user.window.commands.remove_zone
+    menu.aboutToShow.emit()
+    assert [action.text() for action in menu.actions()] == ["Zone 1: ignored", "Zone 2: ignored"]
+    menu.actions()[0].trigger()
+    user.until(lambda: user.rows)
+    assert view.zones == (second,) != (first,)
+
+
+def test_a_flag_that_has_grown_is_played_again_before_it_is_dismissed(user, review, minute):
+    add(review, minute("gate.mp4"), Motion(9, 16, 0.99, 15), Motion(15, 28, 0.4, 15))
+    user.until(lambda: len(user.rows) == 4)
+    user.click_row(0)
+    user.press("K")
+    review.settings.set_threshold(0.35)
+    user.until(lambda: user.chosen.length > 15)
+    user.press("N")
+    assert not review.case.refresh().marks and user.playhead.direction == 1
+    user.press("N")
+    assert [mark.kind for mark in review.case.refresh().marks.values()] == [Kind.FALSE_ALARM]
+
+
+def test_a_case_that_was_begun_goes_on_from_the_first_open_flag(user, review):
+    user.press("Down", "Y", "Ctrl+W")
+    user.open(review.case.folder)
+    user.frame()
+    user.press("Down")
+    assert (user.chosen.kind, user.rows[0].kind) == (Kind.UNREVIEWED, Kind.INCIDENT)
     user.until(lambda: len(user.rows) == 3)

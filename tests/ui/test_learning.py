@@ -23,7 +23,7 @@ def test_a_false_alarm_moves_its_like_down_with_the_reason(user):
     user.press("Down", "N")
     user.until(lambda: [round(item.start) for item in user.rows] == [3, 39, 21])
     user.click_row(2)
-    assert "Moved down: like the false alarm" in user.station.verdict_bar.detail.text()
+    assert "↓ Like false alarm" in user.station.verdict_bar.detail.text()
 
 
 def test_find_similar_lists_the_like_first_until_it_is_left(user):

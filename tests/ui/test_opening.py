@@ -4,10 +4,12 @@ import json
 import shutil
 
 import pytest
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QTreeWidget, QTreeWidgetItemIterator
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItemIterator
 
 from affray.case.records import Kind
+from affray.scan import tasks
 from tests.cases import Motion, add
+from tests.scan import faults
 from tests.videos import write_video
 
 
@@ -65,6 +67,29 @@ def test_a_cancelled_scan_does_not_look_clean_and_can_go_on(user, plain, tmp_pat
     user.until(lambda: words.text() == "6 s analysed")
 
 
+def test_a_file_that_no_scan_has_read_still_plays(user, plain, tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "hash_file", faults.hang)
+    user.open(write_video(tmp_path / "yard.mp4", 60))
+    user.window.commands.cancel_scan.trigger()
+    user.until(lambda: user.playhead.moment.time > 0.2)
+    assert user.station.scan_bar.words.text().endswith("6 s not analysed")
+
+
+def test_a_file_that_crashed_the_scan_is_decoded_only_when_asked(
+    user, review, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(tasks, "analyse", faults.crash)
+    [key] = review.add([write_video(tmp_path / "torn.mp4", 30)]).recordings.values()
+    user.open(review.case.folder)
+    user.until(lambda: "crashed" in user.station.notices.recording.words.text())
+    user.press("Ctrl+W")
+    user.open(review.case.folder)
+    assert user.frame() is None
+    assert user.station.queue.thumbnails.get(user.board.sources[key], 1, 0).isNull()
+    user.click_button("Play it anyway")
+    assert user.frame() == 0
+
+
 def test_a_recent_case_is_one_click_away(user, review, minute):
     add(review, minute(), Motion(10, 16, 0.9))
     user.open_case(review)
@@ -99,9 +124,7 @@ def test_moved_footage_is_announced_and_found_again(user, review, minute, tmp_pa
     user.open(review.case.folder)
     assert "yard.mp4: The file is missing" in user.station.notices.lost.words.text()
     user.click_button("Find it")
-    assert isinstance(user.dialog(), QFileDialog)
-    user.type(str(tmp_path / "elsewhere"), into=user.dialog().findChild(QLineEdit))
-    user.dialog().accept()
+    user.choose_folder(tmp_path / "elsewhere")
     assert user.read_message() == "Found 1 recording by hash."
     user.until(user.station.notices.lost.isHidden)
     assert user.frame() == 0

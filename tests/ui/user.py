@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
 
 from affray.case import intake
 from affray.ui.tasks import TaskBar
@@ -143,6 +143,10 @@ class User:
     def dialog(self):
         self.until(QApplication.activeModalWidget)
         return QApplication.activeModalWidget()
+
+    def choose_folder(self, folder):
+        self.type(str(folder), into=self.dialog().findChild(QLineEdit))
+        self.dialog().accept()
 
     def read_message(self):
         self.until(lambda: isinstance(QApplication.activeModalWidget(), QMessageBox))

@@ -1,14 +1,15 @@
 """Taking footage into a case, and making sure that it stays the footage that was taken in."""
 
 import hashlib
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from affray.case.cameras import guess_camera, unused_name
-from affray.case.records import Camera, Presence, Recording, new_id
+from affray.case.records import Camera, LeftOut, Presence, Recording, new_id
 from affray.case.store import Store
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
@@ -77,6 +78,28 @@ def take_in(store: Store, files: Sequence[File], progress: Progress = silent) ->
             change.put(Recording(key, *seen, replaces=former.get(file.path)))
             change.log("added", recording=key, path=file.path, camera=camera.name)
     return {file.path: known[file.path] for file in files}
+
+
+def leave_out(
+    store: Store, named: Sequence[Path], skipped: Sequence[Path], refused: Mapping[Path, str]
+) -> None:
+    """Record what was not taken in, in place of what was known of the `named` files and folders."""
+    tops = {Path(os.path.abspath(path)) for path in named}  # noqa: PTH100 (as `discover` does)
+
+    def elsewhere(path: Path) -> bool:
+        return tops.isdisjoint([path, *path.parents])
+
+    with store.change() as change:
+        before = change.before.left_out
+        # A mistyped name is no part of the case.
+        there = [(path, why) for path, why in refused.items() if not _is_absent(path)]
+        after = LeftOut(
+            skipped=tuple(sorted([*filter(elsewhere, before.skipped), *skipped])),
+            refused=tuple(sorted([*(it for it in before.refused if elsewhere(it[0])), *there])),
+        )
+        if after != before:
+            change.put(after)
+            change.log("left out", skipped=len(after.skipped), refused=after.refused)
 
 
 def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:
@@ -151,6 +174,15 @@ def hashed(store: Store, recording: Recording, file: File, digest: str) -> Recor
         return change.update(
             latest, identity=file.identity, presence=presence, altered=presence is Presence.CHANGED
         )
+
+
+def _is_absent(path: Path) -> bool:
+    """A file in a folder that may not be entered is not known to be absent."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def _presence(recording: Recording) -> Presence:

@@ -162,6 +162,7 @@ class Recording:
     overrides: Overrides = NO_OVERRIDES
     facts: Facts | None = None
     failure: str | None = None  # why the last scan of it stopped short
+    hazard: bool = False  # that was the file's own doing: it may crash or hang a decoder
     burnt_in: BurntIn | None = None
     replaces: str | None = None  # the recording whose file was at this path before it changed
 
@@ -200,4 +201,13 @@ class Redactions:
     boxes: list[dict[str, Any]]
 
 
-Record = Details | Camera | Recording | Mark | Watched | Redactions
+@dataclass(frozen=True)
+class LeftOut:
+    """The files that were handed to the case, and are not among its recordings."""
+
+    skipped: tuple[Path, ...] = ()  # plainly not footage
+    refused: tuple[tuple[Path, str], ...] = ()  # could not even be opened, and why
+    id: str = "left out"
+
+
+Record = Details | Camera | Recording | Mark | Watched | Redactions | LeftOut

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, get_args
 
 from affray.case import audit
 from affray.case.database import Database
-from affray.case.records import Camera, Details, Mark, Record, Recording, new_id
+from affray.case.records import Camera, Details, LeftOut, Mark, Record, Recording, new_id
 from affray.core.documents import from_json, to_json
 from affray.core.errors import AffrayError
 
@@ -56,6 +56,10 @@ class Records:
     @property
     def marks(self) -> Mapping[str, Mark]:
         return self.of(Mark)
+
+    @property
+    def left_out(self) -> LeftOut:
+        return self.of(LeftOut).get(LeftOut.id, LeftOut())
 
     def edited(self, edits: Edits, revision: int) -> "Records":
         copies = {kind: dict(self.tables.get(kind, {})) for kind in {kind for kind, _ in edits}}

@@ -171,13 +171,8 @@ def verify(folder: Annotated[Path, Argument(metavar="DIR", help="A package.")]) 
 
     with progress_bar() as progress:
         found = package.verify(folder, progress)
-    kinds = {"changed": found.changed, "missing": found.missing, "added": found.added}
-    lines = [f"{kind}: {name}" for kind, names in kinds.items() for name in names]
-    typer.echo(
-        "\n".join(lines) or f"All {found.listed} files are as listed, and there is no other."
-    )
-    typer.echo(f"SHA256SUMS has the SHA-256 {found.seal}")
-    raise typer.Exit(1 if lines else 0)
+    typer.echo("\n".join(found.lines()))
+    raise typer.Exit(0 if found.intact else 1)
 
 
 @contextmanager

@@ -116,6 +116,14 @@ class SourceRow:
 
 
 @dataclass(frozen=True)
+class LeftOutRow:
+    """A file that was handed to the case, and is not one of its sources."""
+
+    path: str
+    problem: str | None  # why it could not be opened; None if it is plainly not footage
+
+
+@dataclass(frozen=True)
 class CameraRow:
     camera: str
     clock_error: float
@@ -132,6 +140,7 @@ class Dossier:
     other_verdicts: list[FindingRow]
     unreviewed_flags: list[FlagRow]
     sources: list[SourceRow]
+    left_out: list[LeftOutRow]
     cameras: list[CameraRow]
     coverage: list[CoverageRow]
     watched: list[Where]

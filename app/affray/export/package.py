@@ -25,6 +25,17 @@ class Differences(NamedTuple):
     missing: list[str]
     added: list[str]
 
+    @property
+    def intact(self) -> bool:
+        return not (self.changed or self.missing or self.added)
+
+    def lines(self) -> list[str]:
+        """A line for each file that differs, or one to say that none does; then the seal."""
+        kinds = {"changed": self.changed, "missing": self.missing, "added": self.added}
+        faults = [f"{kind}: {name}" for kind, names in kinds.items() for name in names]
+        whole = f"All {self.listed} files are as listed, and there is no other."
+        return [*(faults or [whole]), f"{LIST} has the SHA-256 {self.seal}"]
+
 
 def seal(folder: Path, log: Sequence[Entry], progress: Progress = silent) -> str:
     """Add the log, a guide for the recipient, and every file's hash. Returns the list's own."""

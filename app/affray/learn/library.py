@@ -40,7 +40,6 @@ class Clip:
     span: Span
     box: Box | None  # None if nothing moves
     camera: str
-    camera_id: str
     case: str
     case_title: str
     case_folder: Path
@@ -109,8 +108,8 @@ def was_deleted(clip: Clip) -> bool:
     return _tombstone(clip).exists()
 
 
-def keep_only(case: str, ids: Collection[str]) -> bool:
-    """Remove a case's other clips, and whatever a kill left. Returns whether there were any."""
+def keep_only(case: str, ids: Collection[str]) -> None:
+    """Remove a case's other clips, and whatever a kill left."""
     strays = [
         file
         for file in _shelf(case).glob("*")
@@ -118,7 +117,6 @@ def keep_only(case: str, ids: Collection[str]) -> bool:
     ]
     for file in sorted(strays, key=lambda file: file.suffix != ".json"):
         file.unlink()
-    return bool(strays)
 
 
 def write_table() -> None:
@@ -174,7 +172,9 @@ def _write(file: Path, content: bytes) -> None:
 def _rows(listed: Iterable[Clip]) -> Iterable[Iterable[object]]:
     yield _COLUMNS.split()
     for clip in listed:
-        where = clip.file.relative_to(folder()).as_posix(), clip.label, f"camera-{clip.camera_id}"
+        # By name, across cases: taking two cameras for one is safe, but the reverse flatters tests.
+        source = f"camera {clip.camera.casefold()}"
+        where = clip.file.relative_to(folder()).as_posix(), clip.label, source
         box = " ".join(map(str, clip.box or ()))
         typed = map(_as_text, (clip.camera, clip.case_title, clip.reviewer))
         yield *where, clip.source_sha256, *clip.span, box, *typed

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from affray.case.records import Details, Kind, Watched
+from affray.case.records import Details, Kind, LeftOut, Watched
 from affray.case.scans import NOTHING, Result, scan_key
 from affray.case.store import Records
 from affray.core.span import Span
@@ -61,6 +61,16 @@ class Board:
     @property
     def details(self) -> Details:
         return self.inputs.records.details
+
+    @property
+    def left_out(self) -> LeftOut:
+        return self.inputs.records.left_out
+
+    @property
+    def unread(self) -> int:
+        """How many files may hold footage, and have not been read at all."""
+        sources = self.sources.values()
+        return sum(it.recording.facts is None for it in sources) + len(self.left_out.refused)
 
     @property
     def threshold(self) -> float:

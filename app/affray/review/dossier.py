@@ -20,6 +20,7 @@ from affray.export.dossier import (
     Dossier,
     FindingRow,
     FlagRow,
+    LeftOutRow,
     SourceRow,
     Where,
 )
@@ -33,7 +34,6 @@ from affray.review.sources import Source
 TICKS = 5
 FINEST = 1 / 1000  # of a timeline: bars that lie closer are drawn as one
 _LIBRARIES = ("av", "opencv-python-headless", "numpy", "typst")
-_UNJUDGED = (State.NOT_ANALYSED, State.TOO_POOR, State.UNREADABLE)
 
 
 class Clerk:
@@ -46,7 +46,7 @@ class Clerk:
         self.marks: dict[str, Mark] = {}  # by label
         for item in board.queue("time", kinds=set(Kind) - {Kind.UNREVIEWED}):
             counts[item.kind] += 1
-            label = f"{item.kind.replace('_', ' ').capitalize()} {counts[item.kind]}"
+            label = f"{item.kind.label.capitalize()} {counts[item.kind]}"
             self.marks[label] = marks[item.key]
 
     def dossier(self, log: Sequence[audit.Entry], hashed: set[str], *, redacted: bool) -> Dossier:
@@ -64,6 +64,10 @@ class Clerk:
                 for place in item.parts
             ],
             sources=[self._source(source, source.id in hashed) for source in sources],
+            left_out=[
+                *(LeftOutRow(str(path), problem) for path, problem in board.left_out.refused),
+                *(LeftOutRow(str(path), None) for path in board.left_out.skipped),
+            ],
             cameras=[_camera(lane) for lane in board.timeline.lanes.values()],
             coverage=[
                 CoverageRow(**self.where(source.id, stretch.span), state=stretch.state)
@@ -160,9 +164,9 @@ class Clerk:
             corrected_clock=stamp(clock.corrected(0.0)) if clock else None,
             clock_origin=clock.origin if clock else None,
             clock_error=source.camera.clock_error,
-            analysed=_seconds(source, [State.ANALYSED]),
-            idle=_seconds(source, [State.IDLE]),
-            unjudged=_seconds(source, _UNJUDGED),
+            analysed=round(source.seconds(State.ANALYSED), 3),
+            idle=round(source.seconds(State.IDLE), 3),
+            unjudged=round(source.unjudged, 3),
             watched=round(sum(span.length for span in source.watched), 3),
         )
 
@@ -192,7 +196,8 @@ class Clerk:
 
     def _tick(self, lane: Lane, first: float, elapsed: float) -> str:
         """The corrected clock by the last recording to have started, or else the time elapsed."""
-        started = [slot for slot in lane.slots if slot.offset <= first + elapsed]
+        read = [slot for slot in lane.slots if slot.source.duration] or lane.slots
+        started = [slot for slot in read if slot.offset <= first + elapsed] or read[:1]
         if not (clock := started[-1].clock):
             return format_time(elapsed, millis=False)
         return clock.corrected(first + elapsed - started[-1].offset).strftime("%H:%M:%S\n%Y-%m-%d")
@@ -209,7 +214,3 @@ def _camera(lane: Lane) -> CameraRow:
 def _overrides(overrides: Mapping[str, float | None]) -> str:
     words = {"aspect": "shape {:.4g}:1", "rotation": "turned {}°", "rate": "{:g} frames a second"}
     return ", ".join(words[key].format(it) for key, it in overrides.items() if it is not None)
-
-
-def _seconds(source: Source, states: Sequence[State]) -> float:
-    return round(sum(it.span.length for it in source.coverage if it.state in states), 3)

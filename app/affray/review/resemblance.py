@@ -70,7 +70,8 @@ def find_similar(review: Review, item: Item, count: int = 30) -> list[Item]:
     found: dict[str, Item] = {}
     for key, moment in best_moments(candidates, 3 * count):  # a long flag can hold several
         match = _item_at(board, board.sources[key], moment)
-        found.setdefault(match.key, match._replace(reason=f"{max(moment.score, 0):.0%} alike"))
+        alike = f"{max(moment.score, 0):.0%} alike"
+        found.setdefault(match.key, match._replace(nudge=0.0, reason=alike))
     return list(found.values())[:count]
 
 
@@ -109,11 +110,10 @@ def _scan(board: Board, source: Source) -> str:
 
 
 def _reason(board: Board, judged: Item) -> str:
-    way = "up" if PULL[judged.kind] > 0 else "down"
     source, time = board.sources[judged.recording], format_time(judged.start, millis=False)
     if source.clock:
         time = f"{source.clock.corrected(judged.start):%H:%M:%S}"
-    return f"Moved {way}: like the {judged.kind.label} at {time} on {source.camera.name}"
+    return f"Like {judged.kind.label} at {time} on {source.camera.name}"
 
 
 def _item_at(board: Board, source: Source, moment: Flag) -> Item:

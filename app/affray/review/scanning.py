@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from affray.case import intake
-from affray.case.records import Presence, Recording
+from affray.case.records import Details, Presence, Recording
 from affray.case.scans import scan_key
-from affray.core.errors import AffrayError
+from affray.core.errors import AffrayError, Cancelled
 from affray.core.progress import Progress, part, silent
 from affray.footage.index import Index
 from affray.learn import versions
@@ -71,8 +71,18 @@ class Scanning:
                     return
                 else:
                     self._rest(progress)
+        except Cancelled:
+            self._log_cancel()
+            raise
         finally:
             self.state = Status()
+
+    def _log_cancel(self) -> None:
+        """What it did scan stays in the case, so the log has to name the model."""
+        unfinished = [it.recording for it, source in self._queued.items() if not source.finished]
+        if unfinished:
+            method = _method(self._case.records.details)
+            self._case.log("scan cancelled", unfinished=unfinished, **method)
 
     def _rest(self, progress: Progress) -> None:
         self._report(progress, Status())
@@ -149,7 +159,7 @@ class Scanning:
             case Hashed(_, digest):
                 if not self._accept_hash(recording, digest):
                     work.remove(ticket)
-                    self._finish(ticket, "The file has changed or gone.", model)
+                    self._finish(ticket, "The file has changed or gone.")
             case Indexed(_, index):
                 self._case.keep_index(recording, index)
             case Analysed(_, number, (samples, coverage)):
@@ -157,7 +167,7 @@ class Scanning:
                 scores = {number: model.score(samples)}
                 self._case.scans.save_scores(model.sha256, ticket.scan, scores)
             case Finished(_, problem):
-                self._finish(ticket, problem, model)
+                self._finish(ticket, problem)
 
     def _accept_hash(self, recording: Recording, digest: str) -> bool:
         try:
@@ -166,7 +176,7 @@ class Scanning:
         except AffrayError:  # the file has gone, or has left the case
             return False
 
-    def _finish(self, ticket: _Ticket, problem: str | None, model: Model) -> None:
+    def _finish(self, ticket: _Ticket, problem: str | None) -> None:
         only_hashed = self._queued.pop(ticket).finished
         self._tried.add(ticket)
         if only_hashed:
@@ -176,15 +186,14 @@ class Scanning:
         with self._case.change() as change:
             recording = change.before.recordings.get(ticket.recording)
             if recording and (problem is None or problem != recording.failure):
-                change.update(recording, failure=problem)
+                hazard = problem is not None and recording.presence is Presence.PRESENT
+                change.update(recording, failure=problem, hazard=hazard)
                 change.log(
                     "scan stopped" if problem else "scan",
                     recording=recording.id,
                     sha256=recording.sha256,
-                    model=model.name,
-                    model_sha256=model.sha256,
-                    thorough=change.before.details.thorough,
                     problem=problem,
+                    **_method(change.before.details),
                 )
 
     def _unscored(self) -> dict[str, set[int]]:
@@ -238,6 +247,11 @@ def scan_into(
     findings = [_findings(path, board.sources[key]) for path, key in added.recordings.items()]
     findings += [Findings(path, None, problem) for path, problem in added.refused.items()]
     return Batch(model, board.threshold, findings)
+
+
+def _method(details: Details) -> dict[str, object]:
+    name = details.model.name if details.model else None
+    return {"model": name, "model_sha256": details.model_sha256, "thorough": details.thorough}
 
 
 def _is_due(source: Source, under_way: bool) -> bool:

@@ -73,6 +73,7 @@ class Review:
         found = discover(paths)
         files, refused = intake.glance(found.recordings, part(progress, 0, 0.5))
         recordings = intake.take_in(self.case, files, part(progress, 0.5, 1))
+        intake.leave_out(self.case, paths, found.skipped, refused)
         known.remember(self.case)
         self.added = Added(recordings, found.skipped, refused)
         self.refresh()

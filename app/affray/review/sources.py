@@ -74,6 +74,18 @@ class Source:
     def spans(self, state: State) -> list[Span]:
         return [stretch.span for stretch in self.coverage if stretch.state is state]
 
+    def seconds(self, *states: State) -> float:
+        return sum(stretch.span.length for stretch in self.coverage if stretch.state in states)
+
+    @property
+    def recorded(self) -> float:
+        return self.duration - self.seconds(State.NOT_RECORDED)
+
+    @property
+    def unjudged(self) -> float:
+        """The seconds that were recorded, and of which the model can say nothing."""
+        return self.seconds(State.NOT_ANALYSED, State.TOO_POOR, State.UNREADABLE)
+
     @cached_property
     def unanalysed(self) -> list[Span]:
         return self.spans(State.NOT_ANALYSED)
@@ -98,7 +110,10 @@ class Source:
             return recording.presence.advice
         if recording.facts is None:
             return recording.failure
-        known = [gap.span for gap in recording.facts.gaps]
+        gaps = recording.facts.gaps
+        known = [gap.span for gap in gaps]
+        # Decoding often fails a frame or two short of damage that the index has named already.
+        known += [Span(it.start - 1, it.end + 1) for it in gaps if it.state is State.UNREADABLE]
         lost = subtract(self.spans(State.UNREADABLE), known)
         problems = [recording.facts.problem]
         if lost:

@@ -155,8 +155,10 @@ def _cut(review: Review, mark: Mark, stretch: Part, progress: Progress) -> None:
     if library.was_deleted(_clip(case.records, mark, stretch, case.folder, None)):
         return
     intake.verify(case, case.recording(stretch.recording), part(progress, 0.0, 0.2))
-    index, model = case.index(stretch.recording), model_of(case)
     source = review.refresh().sources[stretch.recording]
+    if source.recording.hazard and any(stretch.span.overlap(it) for it in source.unanalysed):
+        raise AffrayError(source.recording.failure)
+    index, model = case.index(stretch.recording), model_of(case)
     samples = _samples(case, source, index, stretch.span, model)
     scores = model.score(samples)
     box = Box(*scores.boxes[scores.values.argmax()].tolist()) if len(scores) else None
@@ -201,7 +203,6 @@ def _clip(records: Records, mark: Mark, stretch: Part, folder: Path, box: Box | 
         span=stretch.span,
         box=box,
         camera=records.cameras[recording.camera].name,
-        camera_id=recording.camera,
         case=records.details.case,
         case_title=records.details.title,
         case_folder=folder,

@@ -50,6 +50,7 @@ class Actions:
         self.redact = self._add("Redact…", "X", icon="eye-off-outline")
         self.export_report = self._add("Export report…", "Ctrl+R", icon="file-document-outline")
         self.export_package = self._add("Export evidence package…", "Ctrl+E")
+        self.verify = self._add("Verify a package…", always=True)
         self._separate()
         self.close_case = self._add("Close case", "Ctrl+W")
         self.quit = self._add("Quit", "Ctrl+Q", always=True)
@@ -72,7 +73,8 @@ class Actions:
         self._separate()
         self.ignore_zone = self._add("Draw a zone to ignore", "Z", icon="vector-square-remove")
         self.include_zone = self._add("Draw a zone to include", "Shift+Z")
-        self.remove_zone = self._add("Remove the camera's last zone")
+        self.remove_zone = self.menus[-1].addMenu("Remove a zone")
+        self.on_a_case.addAction(self.remove_zone.menuAction())
 
     def _review(self) -> None:
         self._begin("&Review")

@@ -14,6 +14,7 @@ from affray.review.items import Item
 from affray.review.lanes import Timeline
 from affray.review.resemblance import rerank
 from affray.review.session import Review
+from affray.review.sources import Source
 from affray.review.teaching import sync_library
 from affray.ui.messages import complain, explain
 from affray.ui.survey import Query, Survey
@@ -41,6 +42,7 @@ class Desk(QObject):
         self._saved: dict[str, Item] = {}  # on the disk, and not on the board yet
         self._changes = 0  # a survey that was asked for before the last change is out of date
         self._deadline = math.inf
+        self._risked: set[str] = set()
         self._surveyor = self._helper(self._survey, "The case could not be read")
         self._surveyor.answered.connect(self._take)
         self._ranker = self._helper(lambda _: rerank(review), "The queue could not be re-ranked")
@@ -62,6 +64,14 @@ class Desk(QObject):
     def item(self, key: str) -> Item | None:
         """The item as last saved, even if the board has yet to catch up."""
         return self._saved.get(key) or self.board.items.get(key)
+
+    def barred(self, source: Source) -> bool:
+        """What has brought down a scan's decoder could bring down the window, so ask first."""
+        return source.recording.hazard and source.id not in self._risked
+
+    def risk(self, source: Source) -> None:
+        self._risked.add(source.id)
+        self.changed.emit()
 
     def edit(self, change: Callable[[], list[Item]]) -> list[Item]:
         """Change verdicts. Returns the items as saved: none, if that failed."""

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidgetItem, QWidget
 
 from affray.case.records import Presence
+from affray.core.coverage import State
 from affray.core.timecode import format_time
 from affray.review.lanes import Moment
 from affray.review.sources import Source
@@ -50,19 +51,19 @@ class FootageList(QWidget):
                 actions.take_out: self._take_out,
             }
         )
-        desk.changed.connect(self.refresh)
+        desk.changed.connect(self._refresh)
         playhead.jumped.connect(self._follow_playhead)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        self._refresh()
         self._follow_playhead()
 
-    def refresh(self) -> None:
+    def _refresh(self) -> None:
         if not self.isVisible():
             return
         lanes = self._desk.timeline.lanes.values()
         cameras = [(lane.camera.name, [slot.source.id for slot in lane.slots]) for lane in lanes]
-        if (outline := (cameras, self._desk.review.added)) != self._outline:
+        if (outline := (cameras, self._desk.board.left_out)) != self._outline:
             self._outline = outline
             self._rebuild(cameras)
         for key, source in self._desk.board.sources.items():
@@ -73,14 +74,14 @@ class FootageList(QWidget):
     def _rebuild(self, cameras: list[tuple[str, list[str]]]) -> None:
         self.tree.clear()
         self._rows, self._shown = {}, {}
-        added = self._desk.review.added
         for name, recordings in cameras:
             group = self._group(name, len(recordings), "cctv")
             for key in recordings:
                 self._rows[key] = QTreeWidgetItem(group)
                 self._rows[key].setData(0, _ID, key)
-        skipped = dict.fromkeys(added.skipped, "This is not footage.")
-        for name, files in [("Could not be opened", added.refused), ("Skipped", skipped)]:
+        left_out = self._desk.board.left_out
+        skipped = dict.fromkeys(left_out.skipped, "This is not footage.")
+        for name, files in [("Could not be opened", dict(left_out.refused)), ("Skipped", skipped)]:
             if files:
                 group = self._group(name, len(files), "file-cancel-outline")
                 for path, why in files.items():
@@ -154,7 +155,7 @@ def _standing(source: Source) -> tuple[str, str, QColor]:
         return "Waiting", "timer-sand", theme.MUTED
     if wording.trouble(source):
         return "Partial", "alert", theme.AMBER
-    if left := sum(span.length for span in source.unanalysed):
+    if left := source.seconds(State.NOT_ANALYSED):
         return f"{int(100 - 100 * left / source.duration)}% done", "progress-clock", theme.MUTED
     if source.warnings:
         return duration, "alert-circle-outline", theme.AMBER

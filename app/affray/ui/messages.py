@@ -1,7 +1,7 @@
 """Telling and asking the user things. Names and notes in a message stay plain text."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -26,6 +26,12 @@ def complain(parent: QWidget, message: str, title: str = "Affray") -> None:
 
 def inform(parent: QWidget, message: str, title: str = "Affray") -> None:
     _box(parent, title, message, QMessageBox.Icon.NoIcon).open()
+
+
+def first_lines(lines: Sequence[str], most: int = 8) -> str:
+    """As much of a list as a message has room for."""
+    more = [f"And {len(lines) - most:,} more."] if len(lines) > most else []
+    return "\n".join([*lines[:most], *more])
 
 
 def confirm(parent: QWidget, question: str, action: str, then: Callable[[], object]) -> None:

@@ -14,7 +14,8 @@ from affray.ui.player.zones import ZoneTool
 from affray.ui.widgets import button, column, icon_button, label, row
 from affray.ui.wording import counted, trouble
 
-_ZONE_HELP = "Click the zone's corners, or two opposite ones, then press Enter. Esc cancels."
+_RISK = "Your work is saved, even if playing this file closes Affray."
+_ZONE_HELP = "Drag a rectangle, or click a zone's corners and press Enter. Esc cancels."
 
 
 class Notice(QFrame):
@@ -55,20 +56,21 @@ class Notices(QWidget):
         self.lost = Notice("Find it…", actions.relink.trigger, "severe")
         self.case = Notice("Show", self.footage_wanted.emit)
         self.recording = Notice("Details…", actions.recording.trigger)
+        self.barred = Notice("Play it anyway", lambda: desk.risk(playhead.slot.source), "hint")
         zone = Notice("Finish", zones.finish, "hint")
-        self.setLayout(column(self.lost, self.case, self.recording, zone, spacing=1))
+        self.setLayout(column(self.lost, self.case, self.recording, self.barred, zone, spacing=1))
         zones.changed.connect(lambda: zone.say(_ZONE_HELP if zones.sketch else ""))
-        desk.changed.connect(self.refresh)
+        desk.changed.connect(self._refresh)
         playhead.jumped.connect(self._about_the_recording)
-        self.refresh()
+        self._refresh()
 
-    def refresh(self) -> None:
+    def _refresh(self) -> None:
         survey, lost = self._desk.survey, defaultdict(list)
         for source in survey.lost:
             lost[source.recording.presence].append(source.path.name)
         self.lost.say("\n".join(f"{_first_of(names)}: {why.advice}" for why, names in lost.items()))
         alone = len(survey.board.sources) == 1  # then the recording's own notice says it all
-        count = len(self._desk.review.added.refused) + (0 if alone else survey.faulty)
+        count = len(survey.board.left_out.refused) + (0 if alone else survey.faulty)
         warning = f"{counted(count, 'file')} could not be read in full, and may hide an incident."
         self.case.say(warning if count else "")
         self._about_the_recording()
@@ -78,6 +80,7 @@ class Notices(QWidget):
         readable = source.recording.presence is Presence.PRESENT and source.recording.facts
         notes = [trouble(source), *source.warnings] if readable else []
         self.recording.say(" ".join(filter(None, notes)))
+        self.barred.say(_RISK if readable and self._desk.barred(source) else "")
 
 
 def _first_of(names: list[str]) -> str:

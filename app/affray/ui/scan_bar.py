@@ -1,5 +1,7 @@
 """Runs the case's scan in the background, and shows how far it has come."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
@@ -84,13 +86,27 @@ class ScanBar(QWidget):
             lambda _: say("This case now uses the active model. Its verdicts stay as they are."),
         )
 
+    def _read_to_play(self) -> None:
+        """A file plays only once it has been read, which is otherwise the scan's work."""
+        playhead, desk, source = self._playhead, self._desk, self._playhead.slot.source
+
+        def play(_: object) -> None:
+            desk.catch_up()
+            if playhead.moment.recording == source.id:
+                playhead.play()
+
+        if playhead.direction and source.status == "waiting":
+            playhead.pause()
+            run_task(
+                self, f"Reading {source.path.name}", partial(desk.review.index, source.id), play
+            )
+
     def _summarise(self) -> None:
         survey = self._desk.survey
-        unread = survey.statuses["waiting"] + survey.statuses["unreadable"]
         parts = [
             f"{length(survey.recorded - survey.unjudged)} analysed",
             f"{length(survey.unjudged)} not analysed" if survey.unjudged else "",
-            f"{counted(unread, 'file')} not read" if unread else "",
+            f"{counted(survey.unread, 'file')} not read" if survey.unread else "",
         ]
         self._summary = "  ·  ".join(filter(None, parts))
         self._actions.thorough.setChecked(survey.board.details.thorough)
@@ -108,6 +124,8 @@ class ScanBar(QWidget):
             words = f"Scanning  ·  {int(done * 100)}%{left}"
         else:
             words = self._summary
+        if paused or not running:
+            self._read_to_play()
         self.words.setText(words)
         self.bar.setValue(round(done * 1000))
         under_way = running and (busy or paused)

@@ -24,6 +24,7 @@ class Selection(QObject):
         self._desk, self._playhead = desk, playhead
         self.items: list[Item] = []  # the current one first
         self.suggestions: dict[str, Item] = {}  # moments on offer, which the board may not list
+        self._chosen_length = 0.0  # of the current item, at the time
         self.mark_in: Moment | None = None
         self.mark_out: Moment | None = None
         desk.changed.connect(self._follow_board)
@@ -53,6 +54,11 @@ class Selection(QObject):
         start = self._desk.timeline.position(self.items[0].recording, self.items[0].start)
         return not -_IN_SIGHT < self._playhead.position - start < self.items[0].length + _IN_SIGHT
 
+    @property
+    def has_grown(self) -> bool:
+        """Whether the scan has added much to the one chosen flag since it was chosen."""
+        return len(self.items) == 1 and self.items[0].length > self._chosen_length + LEAD_SECONDS
+
     def to_judge(self) -> list[Item]:
         """A bookmark takes no verdict: with only that chosen, the flag on show does."""
         on_show = self._listed_at(self._playhead.moment)
@@ -60,6 +66,7 @@ class Selection(QObject):
 
     def choose(self, items: Sequence[Item]) -> None:
         self.items = list(items)
+        self._chosen_length = items[0].length if items else 0.0
         self.changed.emit()
 
     def play(self, item: Item) -> None:
@@ -67,6 +74,7 @@ class Selection(QObject):
         playhead, last = self._playhead, item.parts[-1]
         end = self._desk.board.sources[last.recording].duration - LAST_INSTANT
         self.items, self.mark_in, self.mark_out = [item], None, None
+        self._chosen_length = item.length
         stop = Moment(last.recording, min(last.span.end + LEAD_SECONDS, end))
         playhead.seek(Moment(item.recording, max(0.0, item.start - LEAD_SECONDS)), stop_at=stop)
         playhead.play(1, playhead.speed if playhead.direction >= 0 else 1.0)

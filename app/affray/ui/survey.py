@@ -9,7 +9,7 @@ from affray.core.span import Span
 from affray.review.board import Board, Order
 from affray.review.items import Item
 from affray.review.sources import Source
-from affray.ui.wording import recorded, trouble, unjudged
+from affray.ui.wording import trouble
 
 
 class Query(NamedTuple):
@@ -30,7 +30,8 @@ class Survey:
     recorded: float  # seconds
     unjudged: float
     watched: float
-    statuses: Counter[str]
+    unread: int  # files
+    unreadable: int  # of those, the ones that were tried
     unscanned: bool
     lost: list[Source]  # missing or changed
     faulty: int  # at hand, but not readable in full
@@ -48,10 +49,11 @@ class Survey:
             queue=queue,
             row_of={item.key: row for row, item in enumerate(queue)},
             span=board.timeline.span,
-            recorded=sum(map(recorded, sources)),
-            unjudged=sum(map(unjudged, sources)),
+            recorded=sum(source.recorded for source in sources),
+            unjudged=sum(source.unjudged for source in sources),
             watched=sum(span.length for source in sources for span in source.watched),
-            statuses=statuses,
+            unread=board.unread,
+            unreadable=board.unread - statuses["waiting"],
             unscanned="waiting" in statuses or any(source.unanalysed for source in sources),
             lost=lost,
             faulty=sum(bool(trouble(source)) for source in sources) - len(lost),

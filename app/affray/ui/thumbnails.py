@@ -33,6 +33,7 @@ class Thumbnails(QObject):
     def __init__(self, desk: Desk, waiting: int) -> None:
         """Only the last `waiting` wishes are met: the rest have scrolled out of sight."""
         super().__init__(desk)
+        self._desk = desk
         self._readers = Readers(desk.review.index)
         self._images: OrderedDict[Wish, QImage] = OrderedDict()
         self._making: Wish | None = None
@@ -44,6 +45,8 @@ class Thumbnails(QObject):
         self, source: Source, time: float, slack: float, box: Box | None = None
     ) -> QImage | None:
         """None until it has `arrived`. A null image if there is no picture there."""
+        if self._desk.barred(source):
+            return QImage()
         wish = Wish(source.recording, time, slack, box)
         if wish in self._images:
             self._images.move_to_end(wish)

@@ -50,6 +50,7 @@ class MainWindow(QMainWindow):
             actions.open_folder: lambda: choose_folder(
                 self, "Open a folder or a case", self.open_paths
             ),
+            actions.verify: lambda: choose_folder(self, "Verify a package", self._verify),
             actions.demo: self.open_demo,
             actions.close_case: lambda: self._unless_busy(self.close_case),
             actions.quit: self.close,
@@ -173,6 +174,11 @@ class MainWindow(QMainWindow):
 
         self._pause()
         (self.findChild(ModelsDialog) or ModelsDialog(self, self.commands)).open()
+
+    def _verify(self, folders: list[Path]) -> None:
+        from affray.ui.export.verifying import verify
+
+        verify(self, folders[0])
 
     def _pause(self) -> None:
         if self.workstation:

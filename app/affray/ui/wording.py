@@ -36,6 +36,7 @@ STATES = {
     State.UNREADABLE: "Unreadable",
     State.NOT_RECORDED: "Not recorded",
 }
+CLOCK_ORIGINS = {"stream": "the stream", "name": "the file's name", "burnt-in": "the picture"}
 
 
 def counted(count: int, noun: str) -> str:
@@ -73,11 +74,7 @@ class ItemWords(NamedTuple):
 def describe(board: Board, item: Item) -> ItemWords:
     source = board.sources[item.recording]
     suggested = item.kind is Kind.UNREVIEWED and item.key not in board.items
-    # Short, since it has to fit a row of the queue.
-    reason = item.reason.replace("Moved up: like the", "↑ Like").replace(
-        "Moved down: like the", "↓ Like"
-    )
-    remarks = ["Linked" if item.link else "", item.note, reason]
+    remarks = ["Linked" if item.link else "", item.note, reason(item)]
     return ItemWords(
         kind="Moment" if suggested else KINDS[item.kind].name,
         when=when(source, item.start),
@@ -87,14 +84,9 @@ def describe(board: Board, item: Item) -> ItemWords:
     )
 
 
-def unjudged(source: Source) -> float:
-    """The seconds that were recorded, and of which the model can say nothing."""
-    blind = (State.NOT_ANALYSED, State.TOO_POOR, State.UNREADABLE)
-    return sum(part.span.length for part in source.coverage if part.state in blind)
-
-
-def recorded(source: Source) -> float:
-    return source.duration - sum(span.length for span in source.spans(State.NOT_RECORDED))
+def reason(item: Item) -> str:
+    """Why a flag has moved in the queue, or why a moment is on offer."""
+    return f"{'↑' if item.nudge > 0 else '↓'} {item.reason}" if item.nudge else item.reason
 
 
 def trouble(source: Source) -> str | None:

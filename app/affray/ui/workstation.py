@@ -14,7 +14,7 @@ from affray.ui.dialogs.camera import CameraDialog
 from affray.ui.dialogs.details import DetailsDialog
 from affray.ui.exporting import bind_exports
 from affray.ui.footage_list import FootageList
-from affray.ui.messages import choose_files, choose_folder, complain, inform
+from affray.ui.messages import choose_files, choose_folder, complain, first_lines, inform
 from affray.ui.notices import Notices
 from affray.ui.player.controls import Controls
 from affray.ui.player.playhead import Playhead
@@ -72,9 +72,7 @@ class Workstation(QWidget):
             self.playhead.seek(Moment(first, 0.0))
             self.playhead.play()
         if added.refused:
-            lines = list(added.refused.values())
-            more = [f"The Footage tab lists {len(lines) - 8:,} more."] * (len(lines) > 8)
-            complain(self, "\n".join(lines[:8] + more), "Some files could not be opened")
+            complain(self, first_lines([*added.refused.values()]), "Some files could not be opened")
         if added.skipped:
             self.desk.say(f"Skipped {counted(len(added.skipped), 'file')}: not footage.")
 
@@ -145,8 +143,6 @@ class Workstation(QWidget):
 
     def _added(self, _: Added) -> None:
         self.desk.catch_up()
-        self.notices.refresh()
-        self.footage.refresh()
         self.go_to_added()
 
     def _relink(self, paths: Sequence[Path]) -> None:
@@ -160,7 +156,11 @@ class Workstation(QWidget):
         )
 
     def _set_clock(self) -> None:
-        self.playhead.pause()
+        """A camera whose clock is wrong often has no footage of the present moment."""
+        playhead = self.playhead
+        playhead.pause()
+        if not playhead.slot.span.holds(playhead.position):
+            playhead.seek(Moment(playhead.moment.recording, 0.0))
         recording, span = self.stage.frame()
         CameraDialog(self, self.desk, Moment(recording, span.start)).open()
 

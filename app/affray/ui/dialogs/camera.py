@@ -13,7 +13,7 @@ from affray.review.lanes import Moment
 from affray.ui.desk import Desk
 from affray.ui.dialogs.form import Form, parse_clock
 from affray.ui.widgets import choice, label, row
-from affray.ui.wording import counted, date_and_time
+from affray.ui.wording import CLOCK_ORIGINS, counted, date_and_time
 
 
 class CameraDialog(Form):
@@ -30,7 +30,7 @@ class CameraDialog(Form):
         self._was = date_and_time(clock.recorder(moment.time), millis=True) if clock else ""
         hint = "What the clock in the picture shows: 2026-03-14 23:41:05"
         self.recorder = self.field("Recorder time", QLineEdit(self._was, placeholderText=hint))
-        origin = f"From the {clock.origin}." if clock else "The file has no clock of its own."
+        origin = f"From {CLOCK_ORIGINS[clock.origin]}." if clock else "The file has no clock."
         self.fields.addRow("", label(origin, "muted"))
         self.corrected = self.field("Corrected time", QLineEdit())
         self.say("All of this camera's recordings", "heading")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from affray.core.errors import AffrayError
@@ -47,6 +47,17 @@ class Form(QDialog):
     def say(self, text: str, role: str = "muted") -> None:
         self.fields.addRow(label(text, role, wrap=True))
 
+    def event(self, event: QEvent) -> bool:
+        """Grow with the text: Qt would cut off a wrapped label that has gained a line."""
+        handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return handled
+
+    def show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
+
     def submit(self) -> None:
         raise NotImplementedError
 
@@ -54,8 +65,7 @@ class Form(QDialog):
         try:
             self.submit()
         except AffrayError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            self.show_problem(str(error))
         else:
             super().accept()
 

@@ -1,7 +1,5 @@
 """What is known of one recording, and corrections to what its file states."""
 
-from collections import defaultdict
-
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from affray.core.timecode import format_time
@@ -11,7 +9,7 @@ from affray.ui.desk import Desk
 from affray.ui.dialogs.form import Form
 from affray.ui.tasks import run_task
 from affray.ui.widgets import choice
-from affray.ui.wording import STATES, date_and_time, length
+from affray.ui.wording import CLOCK_ORIGINS, STATES, date_and_time, length
 
 _AS_STATED = "As the file states"
 _SHAPES = [(16, 9), (4, 3), (5, 4), (3, 2), (1, 1), (21, 9), (3, 4), (9, 16)]
@@ -52,12 +50,11 @@ class RecordingDialog(Form):
             self.fact("Format", "{}; shown at {}×{}".format(facts.format, *facts.size))
             rate = f"{facts.rate:.4g} frames a second, {_TIMING[facts.timing]}"
             self.fact("Length", f"{format_time(facts.duration)} at {rate}")
-            seconds: dict[str, float] = defaultdict(float)
-            for stretch in source.coverage:
-                seconds[STATES[stretch.state].lower()] += stretch.span.length
-            self.fact("Coverage", ", ".join(f"{length(n)} {state}" for state, n in seconds.items()))
+            seconds = {name.lower(): source.seconds(state) for state, name in STATES.items()}
+            self.fact("Coverage", ", ".join(f"{length(n)} {it}" for it, n in seconds.items() if n))
         if clock := source.clock:
-            self.fact("Starts", f"{date_and_time(clock.recorder(0))}, from the {clock.origin}")
+            start = date_and_time(clock.recorder(0))
+            self.fact("Starts", f"{start}, from {CLOCK_ORIGINS[clock.origin]}")
         if source.problem:
             self.fact("Problem", source.problem, "warning")
         if source.warnings:

@@ -71,10 +71,12 @@ class Editor(QDialog):
         self.list = QListWidget()
         self.list.setAccessibleName("Boxes")
         self.solid = QCheckBox("Show as exported")
-        self.status = label(HINT, "muted", wrap=True)
+        self.status = label(role="muted", wrap=True)
+        self.warning = label(role="warning", wrap=True)
         self.buttons: dict[str, QPushButton] = {}
         self._lay_out()
         self._connect()
+        self._warn("")
         self._refresh()
         self.canvas.setFocus()
 
@@ -89,7 +91,7 @@ class Editor(QDialog):
     def reject(self) -> None:
         if self._tracker:
             self._tracker.cancel()
-            self.status.setText(HINT)
+            self._warn("")
         elif self.boxes.edited:
             discard = partial(self.done, QDialog.DialogCode.Rejected)
             confirm(self, "Discard the changes to the boxes?", "Discard", discard)
@@ -134,7 +136,11 @@ class Editor(QDialog):
         side.setLayout(column(label("Boxes", "heading"), self.list, *rows, self.solid))
         stage = column(self.canvas, self.transport)
         stage.setStretch(0, 1)
-        foot = row(self.status, self.buttons["Cancel"], self.buttons["Save"])
+        foot = row(
+            column(self.status, self.warning, spacing=0),
+            self.buttons["Cancel"],
+            self.buttons["Save"],
+        )
         foot.setStretch(0, 1)
         whole = column(row(stage, side, spacing=14), foot, margin=14, spacing=12)
         whole.setStretch(0, 1)
@@ -154,7 +160,7 @@ class Editor(QDialog):
 
     def _edit(self, action: Callable[..., object], *arguments: object) -> None:
         self.transport.pause()
-        self.status.setText(HINT)
+        self._warn("")
         action(*arguments)
         self._refresh()
 
@@ -218,7 +224,7 @@ class Editor(QDialog):
         self._tracker = Task(self, follow)
         self._tracker.progressed.connect(self._show_tracked)
         self._tracker.succeeded.connect(self._say_how_far)
-        self._tracker.failed.connect(self.status.setText)
+        self._tracker.failed.connect(self._warn)
         self._tracker.finished.connect(self._keep_track)
         self._tracker.start()
 
@@ -227,7 +233,14 @@ class Editor(QDialog):
 
     def _say_how_far(self) -> None:
         lost = "Lost it here. Step on, move the box back onto it, and track again."
-        self.status.setText(HINT if self._goal in self._path else lost)
+        self._warn("" if self._goal in self._path else lost)
+
+    def _warn(self, words: str) -> None:
+        """A warning takes the place of the hint."""
+        self.warning.setText(words)
+        self.warning.setVisible(bool(words))
+        self.status.setText(HINT)
+        self.status.setVisible(not words)
 
     def _keep_track(self) -> None:
         self._show_tracked()

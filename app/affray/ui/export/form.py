@@ -83,18 +83,18 @@ class ExportForm(Form):
         except OSError as error:  # such as a name that is too long, or a folder that is barred
             self.show_problem(explain(error))
 
-    def show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
+    def announcer(self) -> Callable[[str], object]:
+        """What tells the user that the export is done."""
+        return main_window(self).statusBar().showMessage
 
     def submit(self) -> None:
         if not self.path.text().strip():
             raise AffrayError("Say where to save it.")
-        path, window = self._target(), main_window(self)
+        path = self._target()
         to = Destination(path, overwrite=path == self._replaceable)
         if self.suffixes:
             to.check(self.suffixes, source_paths(self.review))
-        run_task(window, f"Exporting {path.name}", self.work(to), window.statusBar().showMessage)
+        run_task(self, f"Exporting {path.name}", self.work(to), self.announcer())
         self._settings.setValue("folder", str(path.parent))
 
     def _target(self) -> Path:

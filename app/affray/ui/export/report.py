@@ -1,6 +1,8 @@
 """Exporting the whole case, as a report or as an evidence package."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +13,9 @@ from affray.export.exhibit import Style
 from affray.review.reporting import export_package, export_report
 from affray.review.session import Review
 from affray.ui.export.form import ExportForm, Work
-from affray.ui.wording import counted, length, unjudged
+from affray.ui.messages import inform
+from affray.ui.tasks import main_window
+from affray.ui.wording import counted, length
 
 
 class _CaseForm(ExportForm):
@@ -27,12 +31,11 @@ class _CaseForm(ExportForm):
         found = [counted(kinds[kind], kind) for kind in (Kind.INCIDENT, Kind.BOOKMARK)]
         sources = counted(len(board.sources), "recording")
         self.fact("It will hold", f"{' and '.join(found)}, from {sources}.")
-        blind = sum(map(unjudged, board.sources.values()))
-        unread = sum(source.recording.facts is None for source in board.sources.values())
+        blind = sum(source.unjudged for source in board.sources.values())
         open_ends = [
             f"{counted(board.left, 'flag')} unreviewed" if board.left else "",
             f"{length(blind)} not analysed" if blind else "",
-            f"{counted(unread, 'recording')} not read" if unread else "",
+            f"{counted(board.unread, 'file')} not read" if board.unread else "",
         ]
         if any(open_ends):
             self.fact("It will note", f"{', '.join(filter(None, open_ends))}.", "warning")
@@ -88,6 +91,13 @@ class PackageDialog(_CaseForm):
 
         def export(progress: Progress) -> str:
             seal = export_package(review, to.path, style, progress)
-            return f"Exported the package to {to.path}. Its SHA256SUMS has the SHA-256 {seal}"
+            return (
+                f"Exported the package to {to.path}\n\nSend this SHA-256 of its SHA256SUMS by "
+                f"another route, so that the recipient can tell that it is unchanged:\n\n{seal}"
+            )
 
         return export
+
+    def announcer(self) -> Callable[[str], object]:
+        """A message from which the hash can be copied."""
+        return partial(inform, main_window(self), title="Evidence package")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QTreeWidgetItem, QW
 
 from affray.core.progress import Progress
 from affray.learn import versions
-from affray.learn.adaptation import learn
+from affray.review.teaching import learn
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.messages import choose_files

@@ -26,6 +26,7 @@ class Picture(QWidget):
     """Places in the picture are shares of its width and height, unless they are a `Box`."""
 
     clicked = Signal(QPointF)
+    swept = Signal(QPointF, QPointF, bool)  # a drag in an empty sketch: from, to, and if it is over
     double_clicked = Signal()
     rescaled = Signal()
 
@@ -46,7 +47,7 @@ class Picture(QWidget):
         self._size = QSizeF(16, 9)
         self._centre = QPointF(0.5, 0.5)
         self._grip = QPointF()
-        self._dragged = False
+        self._dragged = self._sweeping = False
 
     def show_image(self, image: QImage, size: tuple[int, int]) -> None:
         """`size` is that of the full picture, of which `image` may be a smaller copy."""
@@ -103,18 +104,25 @@ class Picture(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip, self._dragged = event.position(), False
+        blank = self.sketch is not None and not self.sketch.corners
+        self._sweeping = blank and event.button() == Qt.MouseButton.LeftButton
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._dragged or (event.position() - self._grip).manhattanLength() > 4:
+        self._dragged |= (event.position() - self._grip).manhattanLength() > 4
+        if self._dragged and self._sweeping:
+            self.swept.emit(self._share_at(self._grip), self._share_at(event.position()), False)
+        elif self._dragged:
             self.pan_by(self._share_at(self._grip) - self._share_at(event.position()))
-            self._grip, self._dragged = event.position(), True
+            self._grip = event.position()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and not self._dragged:
+        if self._dragged and self._sweeping:
+            self.swept.emit(self._share_at(self._grip), self._share_at(event.position()), True)
+        elif event.button() == Qt.MouseButton.LeftButton and not self._dragged:
             self.clicked.emit(self._share_at(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._dragged = True  # so that its release is no click
+        self._dragged, self._sweeping = True, False  # so that its release is no click
         self.double_clicked.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -132,8 +140,8 @@ class Picture(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.drawImage(self.frame_rect(), self.image)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                for zone in filter(None, [*self.zones, self.sketch]):
-                    self._draw_zone(painter, zone)
+                for number, zone in enumerate(filter(None, [*self.zones, self.sketch]), 1):
+                    self._draw_zone(painter, number, zone)
                 if self.box:
                     self._draw_box(painter, self.box)
             self._draw_caption(painter)
@@ -151,7 +159,7 @@ class Picture(QWidget):
             painter.setPen(pen)
             painter.drawRoundedRect(area, 3, 3)
 
-    def _draw_zone(self, painter: QPainter, zone: Zone) -> None:
+    def _draw_zone(self, painter: QPainter, number: int, zone: Zone) -> None:
         frame = self.frame_rect()
         corners = [
             frame.topLeft() + QPointF(x * frame.width(), y * frame.height())
@@ -159,7 +167,7 @@ class Picture(QWidget):
         ]
         colour = theme.GREEN if zone.include else theme.TEXT
         painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DashLine))
-        painter.setBrush(theme.faded(theme.GREEN, 20) if zone.include else QColor(0, 0, 0, 40))
+        painter.setBrush(theme.faded(theme.GREEN, 20) if zone.include else QColor(0, 0, 0, 70))
         polygon = QPolygonF(corners)
         painter.drawPolygon(polygon)
         if zone is self.sketch:
@@ -168,15 +176,24 @@ class Picture(QWidget):
             for corner in corners:
                 painter.drawEllipse(corner, 4, 4)
         else:
-            name = "Included" if zone.include else "Ignored"
-            painter.drawText(min(corners, key=lambda it: it.x() + it.y()) + QPointF(6, 16), name)
+            first = min(corners, key=lambda it: it.x() + it.y())
+            _draw_tag(painter, first + QPointF(4, 4), zone_name(number, zone))
 
     def _draw_caption(self, painter: QPainter) -> None:
         zoom = f"{self.zoom:.1f}× zoom" if self.zoom > 1 else ""
         if text := "  ·  ".join(filter(None, [self.caption, zoom])):
-            area = QRectF(8, 8, painter.fontMetrics().horizontalAdvance(text) + 16, 24)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.faded(theme.SCREEN, 190))
-            painter.drawRoundedRect(area, 4, 4)
-            painter.setPen(theme.TEXT)
-            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+            _draw_tag(painter, QPointF(8, 8), text)
+
+
+def zone_name(number: int, zone: Zone) -> str:
+    return f"Zone {number}: {'included' if zone.include else 'ignored'}"
+
+
+def _draw_tag(painter: QPainter, corner: QPointF, text: str) -> None:
+    """Words that can be read on any picture."""
+    area = QRectF(corner, QSizeF(painter.fontMetrics().horizontalAdvance(text) + 16, 24))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.faded(theme.SCREEN, 190))
+    painter.drawRoundedRect(area, 4, 4)
+    painter.setPen(theme.TEXT)
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)

@@ -100,7 +100,9 @@ class Speaker(QObject):
         playhead = self._playhead
         recording, time = playhead.moment
         normal = playhead.direction * playhead.speed == 1 and not self._mute.isChecked()
-        if not (normal and 0 <= time < playhead.slot.source.duration) or recording in self._silent:
+        source = playhead.slot.source
+        silent = recording in self._silent or self._desk.barred(source)
+        if silent or not (normal and 0 <= time < source.duration):
             if not playhead.direction:
                 self._timer.stop()
             return self._stop()

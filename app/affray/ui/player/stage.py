@@ -18,6 +18,8 @@ from affray.ui.player.view import View
 from affray.ui.selection import Selection
 from affray.ui.wording import KINDS
 
+_BARRED = "The scan could not decode all of this file, and playing it may close Affray."
+
 
 class Stage(QWidget):
     """The playhead's camera is the active one: keys, sound and zones belong to it."""
@@ -153,6 +155,8 @@ class Stage(QWidget):
             source = timeline.slots[moment.recording].source if moment else None
             if source and source.status == "unreadable":
                 view.show_nothing(source.problem or "")
+            elif source and self._desk.barred(source):
+                view.show_nothing(_BARRED)
             elif source and moment and (0 <= moment.time < source.duration or not source.duration):
                 view.follow(source, moment.time, playhead.speed * playhead.direction, jumped=jumped)
             else:

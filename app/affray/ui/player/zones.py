@@ -1,5 +1,7 @@
 """Drawing zones on the picture."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QPointF, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 
@@ -7,14 +9,17 @@ from affray.case.records import Camera
 from affray.core.geometry import Zone
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk
+from affray.ui.player.picture import zone_name
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.stage import Stage
 
 _CLOSING_DISTANCE = 0.02  # a click this near the first corner closes the zone
 
+Corner = tuple[float, float]
+
 
 class ZoneTool(QObject):
-    """Each click adds a corner. Two corners make a rectangle."""
+    """Each click adds a corner. A drag, or two corners alone, makes a rectangle."""
 
     changed = Signal()
 
@@ -27,25 +32,25 @@ class ZoneTool(QObject):
             {
                 actions.ignore_zone: lambda: self._start(include=False),
                 actions.include_zone: lambda: self._start(include=True),
-                actions.remove_zone: self._remove,
             }
         )
         self._enter = QShortcut(stage)
         self._enter.setEnabled(False)
         self._enter.setKeys([QKeySequence("Return"), QKeySequence("Enter")])
         self._enter.activated.connect(self.finish)
+        actions.remove_zone.aboutToShow.connect(self._list_zones)
         stage.clicked.connect(self._add_corner)
+        for view in stage.views:
+            view.swept.connect(self._sweep)
         playhead.jumped.connect(self._stay_on_camera)
 
     def finish(self) -> None:
-        if not self.sketch:
+        if not self.sketch or len(self.sketch.corners) < 2:
             return
         corners, include = self.sketch
-        if len(corners) == 2:
-            (left, top), (right, bottom) = corners
-            corners = (left, top), (right, top), (right, bottom), (left, bottom)
         self.cancel()
-        self._save([*self._shown.zones, Zone(corners, include)])
+        zone = Zone(_rectangle(*corners) if len(corners) == 2 else corners, include)
+        self._save(self._shown.id, [*self._shown.zones, zone])
 
     def cancel(self) -> None:
         self._draw(None)
@@ -70,8 +75,13 @@ class ZoneTool(QObject):
         ):
             self.finish()
         else:
-            corner = min(max(point.x(), 0.0), 1.0), min(max(point.y(), 0.0), 1.0)
-            self._draw(self.sketch._replace(corners=(*corners, corner)))
+            self._draw(self.sketch._replace(corners=(*corners, _corner(point))))
+
+    def _sweep(self, start: QPointF, end: QPointF, released: bool) -> None:
+        if self.sketch:
+            self._draw(self.sketch._replace(corners=_rectangle(_corner(start), _corner(end))))
+            if released:
+                self.finish()
 
     def _stay_on_camera(self) -> None:
         if self.sketch and self._shown.id != self._camera:
@@ -84,11 +94,22 @@ class ZoneTool(QObject):
             view.set_sketch(sketch if view is self._stage.active else None)
         self.changed.emit()
 
-    def _remove(self) -> None:
-        if zones := self._shown.zones:
-            self._save(list(zones[:-1]))
-        else:
-            self._desk.say(f"{self._shown.name} has no zones.")
+    def _list_zones(self) -> None:
+        menu, camera = self._actions.remove_zone, self._shown
+        menu.clear()
+        for number, zone in enumerate(camera.zones, 1):
+            rest = [*camera.zones[: number - 1], *camera.zones[number:]]
+            menu.addAction(zone_name(number, zone), partial(self._save, camera.id, rest))
+        if not camera.zones:
+            menu.addAction("This camera has none").setEnabled(False)
 
-    def _save(self, zones: list[Zone]) -> None:
-        self._desk.save(lambda: self._desk.review.settings.set_zones(self._shown.id, zones))
+    def _save(self, camera: str, zones: list[Zone]) -> None:
+        self._desk.save(lambda: self._desk.review.settings.set_zones(camera, zones))
+
+
+def _corner(point: QPointF) -> Corner:
+    return min(max(point.x(), 0.0), 1.0), min(max(point.y(), 0.0), 1.0)
+
+
+def _rectangle(one: Corner, opposite: Corner) -> tuple[Corner, ...]:
+    return one, (opposite[0], one[1]), opposite, (one[0], opposite[1])

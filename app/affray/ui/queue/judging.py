@@ -64,6 +64,9 @@ class Judging(QObject):
         elif selection.current and selection.out_of_sight:
             selection.play(selection.current)
             self._desk.say("Nothing was saved: the chosen flag was not on show. Here it is.")
+        elif selection.current and selection.has_grown and kind is Kind.FALSE_ALARM:
+            selection.play(selection.current)
+            self._desk.say("Nothing was saved: the flag has grown. Here is all of it.")
         elif items := selection.to_judge():
             if judged := self._desk.edit(lambda: self._verdicts.judge(items, kind)):
                 self._confirm(judged)

@@ -39,7 +39,7 @@ class Outlook(QWidget):
 
 
 def _empty_queue(survey: Survey) -> tuple[str, str]:
-    model, unread = survey.board.details.model, survey.statuses["unreadable"]
+    model, unread = survey.board.details.model, survey.unreadable
     recall = model.recall if model and survey.board.threshold == model.threshold else None
     missed = f"about {1 - recall:.0%} of" if recall else "some"
     lines = [

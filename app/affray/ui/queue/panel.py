@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from itertools import groupby
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QTableView, QWidget
 
 from affray.case.records import Kind
@@ -68,6 +68,7 @@ class QueuePanel(QWidget):
         desk.changed.connect(self._refresh)
         selection.changed.connect(self._show_selection)
         self._refresh()
+        QTimer.singleShot(0, self, self._resume)  # once the list has its size
 
     def next_open(self, besides: Collection[Item]) -> Item | None:
         """The next row that awaits a verdict, going on from the current one and then round."""
@@ -120,6 +121,12 @@ class QueuePanel(QWidget):
         layout.insertWidget(3, self.list, 1)
         self.setLayout(layout)
 
+    def _resume(self) -> None:
+        """In a case that was begun earlier, go on from the first flag that is still open."""
+        if not self._selection.current and (item := self.next_open([])):
+            self._last_row = self.rows.row_of[item.key]
+            self.list.scrollTo(self.rows.index(self._last_row), QTableView.ScrollHint.PositionAtTop)
+
     def _filter(self) -> None:
         kinds = (Kind(self.kind.currentData()),) if self.kind.currentData() else tuple(Kind)
         self._desk.list_only(Query(self.order.currentData(), self.camera.currentData(), kinds))
@@ -129,7 +136,10 @@ class QueuePanel(QWidget):
         items, row_of = survey.queue, survey.row_of
         if searching:
             offered = self._selection.suggestions.values()
-            items = [(self._desk.item(it.key) or it)._replace(reason=it.reason) for it in offered]
+            items = [
+                (self._desk.item(it.key) or it)._replace(nudge=0.0, reason=it.reason)
+                for it in offered
+            ]
             row_of = {item.key: row for row, item in enumerate(items)}
         self._list_cameras()
         self._updating = True

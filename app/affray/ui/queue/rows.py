@@ -46,7 +46,7 @@ class Rows(QAbstractListModel):
         if role == Qt.ItemDataRole.AccessibleTextRole:
             return ", ".join(filter(None, wording.describe(self._desk.board, item)))
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tip("\n".join(filter(None, [item.note, item.reason])))
+            return tip("\n".join(filter(None, [item.note, wording.reason(item)])))
         return None
 
 

@@ -87,6 +87,6 @@ class VerdictBar(QWidget):
             return f"{len(selection.items):,} chosen", "A verdict or a note goes to all of them"
         words = wording.describe(self._desk.board, item)
         score = "marked by a person" if item.score is None else f"score {item.score:.2f}"
-        remark = item.reason if item.kind is Kind.UNREVIEWED else f"by {item.author}"
+        remark = wording.reason(item) if item.kind is Kind.UNREVIEWED else f"by {item.author}"
         title = f"{words.kind}  ·  {words.when}  ·  {words.length}"
         return title, "  ·  ".join(filter(None, [score, remark or words.camera]))
