@@ -34,8 +34,8 @@ CONDITIONS = {
     "Heavily compressed (CRF 38)": "null",
     "Grey": "hue=s=0",
     "Half size, inside a still frame": (
-        f"split[a][b];[a]trim=end_frame=1[still];[b]{HALF}[small];"
-        "[still][small]overlay=W/3:H/3:eof_action=endall"
+        "split=3[timing][a][b];[a]trim=end_frame=1[first];[timing][first]overlay[still];"
+        f"[b]{HALF}[small];[still][small]overlay=W/3:H/3"
     ),
 }
 STILL = "trim=end_frame=1,scale=640:400,loop=149:1,setpts=N/25/TB,fps=25"
