@@ -9,9 +9,9 @@ import typer
 
 from affray.core.coverage import State
 from affray.core.flags import find_flags
+from affray.core.spreadsheet import write_csv
 from affray.core.timecode import format_time
 from affray.export.destination import Destination
-from affray.export.spreadsheet import write_csv
 from affray.scan.findings import Batch, Findings
 
 SCHEMA = 1

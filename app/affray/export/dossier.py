@@ -9,7 +9,7 @@ from dataclasses import asdict, astuple, dataclass, field, fields
 from pathlib import Path
 from typing import get_args
 
-from affray.export.spreadsheet import write_csv
+from affray.core.spreadsheet import write_csv
 
 SCHEMA = 1
 JSON_FILE = "report.json"

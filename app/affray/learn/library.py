@@ -4,9 +4,8 @@ Each case has a sub-folder. In it a clip is a video, its vectors, and a JSON fil
 last. `labels.csv` lists them all.
 """
 
-import csv
 import hashlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +19,7 @@ from affray.core.geometry import Box
 from affray.core.places import home
 from affray.core.samples import Samples
 from affray.core.span import Span
+from affray.core.spreadsheet import write_csv
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
 from affray.model.extractor import Extractor
@@ -122,8 +122,7 @@ def keep_only(case: str, ids: Collection[str]) -> None:
 def write_table() -> None:
     with FileLock(folder() / ".labels.lock"), writing(folder() / "labels.csv") as scratch:
         scratch.touch(0o600)
-        with scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            csv.writer(file).writerows(_rows(clips()))
+        write_csv(scratch, _COLUMNS.split(), map(_row, clips()))
 
 
 def samples_of(clip: Clip, extractor: Extractor) -> Samples:
@@ -169,17 +168,9 @@ def _write(file: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
-def _rows(listed: Iterable[Clip]) -> Iterable[Iterable[object]]:
-    yield _COLUMNS.split()
-    for clip in listed:
-        # By name, across cases: taking two cameras for one is safe, but the reverse flatters tests.
-        source = f"camera {clip.camera.casefold()}"
-        where = clip.file.relative_to(folder()).as_posix(), clip.label, source
-        box = " ".join(map(str, clip.box or ()))
-        typed = map(_as_text, (clip.camera, clip.case_title, clip.reviewer))
-        yield *where, clip.source_sha256, *clip.span, box, *typed
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running what someone typed."""
-    return f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell
+def _row(clip: Clip) -> list[object]:
+    # By name, across cases: taking two cameras for one is safe, but the reverse flatters tests.
+    source = f"camera {clip.camera.casefold()}"
+    file, box = clip.file.relative_to(folder()).as_posix(), " ".join(map(str, clip.box or ()))
+    typed = clip.camera, clip.case_title, clip.reviewer
+    return [file, clip.label, source, clip.source_sha256, *clip.span, box, *typed]
