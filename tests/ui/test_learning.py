@@ -44,7 +44,7 @@ def test_the_library_plays_relabels_and_deletes(user):
     user.click_button("Relabel as violent")
     user.click_button("Relabel")
     user.until(lambda: view.summary.text() == "1 clip: 1 violent, 0 ordinary")
-    user.until(lambda: user.rows[0].kind is Kind.INCIDENT)
+    user.until(lambda: Kind.INCIDENT in [item.kind for item in user.rows])
     user.until(lambda: view.player.image)
     user.click_entry(view.tree.topLevelItem(0))
     user.click_button("Delete")

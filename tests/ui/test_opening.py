@@ -72,7 +72,7 @@ def test_a_file_that_no_scan_has_read_still_plays(user, plain, tmp_path, monkeyp
     user.open(write_video(tmp_path / "yard.mp4", 60))
     user.window.commands.cancel_scan.trigger()
     user.until(lambda: user.playhead.moment.time > 0.2)
-    assert user.station.scan_bar.words.text().endswith("6 s not analysed")
+    user.until(lambda: user.station.scan_bar.words.text().endswith("6 s not analysed"))
 
 
 def test_a_file_that_crashed_the_scan_is_decoded_only_when_asked(

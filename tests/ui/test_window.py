@@ -61,6 +61,13 @@ def test_every_screen_fits_a_small_laptop_and_names_its_controls(user, case, key
     )
 
 
+def test_escape_closes_the_brightness_panel_and_keeps_the_chosen_flag(user, case):
+    user.press("Down", "Ctrl+B")
+    assert user.station.stage.adjust.isVisible()
+    user.press("Esc")
+    assert user.station.stage.adjust.isHidden() and user.chosen
+
+
 def endless(progress):
     while True:
         progress(0.5, "Working")

@@ -175,6 +175,8 @@ class Workstation(QWidget):
         selection = self.selection
         if self.verdict_bar.note.hasFocus():
             self.stage.active.setFocus()
+        elif self.stage.adjust.isVisible():
+            self.stage.adjust.close()
         elif self.zones.sketch:
             self.zones.cancel()
         elif selection.mark_in or selection.mark_out:

@@ -43,7 +43,7 @@ class Stage(QWidget):
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(2)
-        adjust = AdjustDialog(self)
+        self.adjust = adjust = AdjustDialog(self)
         adjust.changed.connect(self._set_tone)
         actions.bind({it: partial(self._set_count, n) for n, it in enumerate(actions.views, 1)})
         actions.bind(
