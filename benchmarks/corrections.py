@@ -118,7 +118,7 @@ def main(data: Path, results: Path) -> None:
         for threshold, total in totals.items():
             total += fold_totals(replace(model, threshold=threshold or model.threshold), unseen)
     for threshold, total in totals.items():
-        print(f"\nAt a threshold of {threshold}:" if threshold else "At the models' own thresholds:")
+        print(f"\nThreshold: {threshold or 'that of each model'}")
         show(total)
 
 

@@ -99,7 +99,8 @@ def learn(folder: Path) -> None:
                 kind = Kind.FALSE_ALARM if number else Kind.INCIDENT
                 review.verdicts.add([Place(key, Span(10 * number, 10 * number + 9))], kind)
         sync_library(review)
-    cost = measure(sys.executable, "-m", "affray", "learn", home=os.environ["AFFRAY_HOME"])
+    # These are the most fight-like ordinary vectors, so some views are refused: the slowest case.
+    cost = measure(sys.executable, "-m", "affray", "learn", home=os.environ["AFFRAY_HOME"], worst=1)
     print(
         f"affray learn, {CLIPS} clips from {CAMERAS} cameras: {cost.seconds:.1f} s (target 30 s); "
         f"CPU {cost.cpu:.1f} s, {cost.megabytes:.0f} MB"

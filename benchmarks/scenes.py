@@ -83,8 +83,11 @@ def recording(camera: Camera, seconds: int, activity: float, suffix: str = ".mp4
     return joined(f"{camera.codec}-{camera.height}-{seconds}s-{activity:.0%}{suffix}", pieces)
 
 
-def measure(*command: object, home: str | None = None, poll: float = 0.1) -> Cost:
-    """Run a command, with nothing in Affray's cache unless `home` is one that was used before."""
+def measure(*command: object, home: str | None = None, poll: float = 0.1, worst: int = 0) -> Cost:
+    """Run a command, with nothing in Affray's cache unless `home` is one that was used before.
+
+    `worst` is the highest exit status that is no failure.
+    """
     with tempfile.TemporaryDirectory() as fresh:
         environment = {**os.environ, "AFFRAY_HOME": home or fresh, "QT_QPA_PLATFORM": "offscreen"}
         before, started, most = os.times(), time.perf_counter(), 0
@@ -94,7 +97,7 @@ def measure(*command: object, home: str | None = None, poll: float = 0.1) -> Cos
                 family = [process, *process.children(recursive=True)]
                 most = max(most, sum(each.memory_info().rss for each in family))
             with suppress(psutil.TimeoutExpired):
-                if process.wait(poll):
+                if not 0 <= process.wait(poll) <= worst:
                     raise SystemExit(f"This failed: {' '.join(map(str, command))}")
                 break
         seconds, after = time.perf_counter() - started, os.times()
