@@ -283,7 +283,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
 
 == What this report does and does not show
 - The model scores motion in windows of about two seconds, and flags those that reach the threshold. It recognises no people, weapons or intent.
-- #misses #if case.model != none [That share was measured on other footage, and varies widely from camera to camera.] A single blow, a small, dark or hidden figure, and a threat without movement are the most easily missed. Running, play and crowds can raise false alarms. Motion that a zone leaves out raises no flag.
+- #misses #if case.expected_misses != none [That share was measured on other footage, and varies widely from camera to camera.] A single blow, a small, dark or hidden figure, and a threat without movement are the most easily missed. Running, play and crowds can raise false alarms. Motion that a zone leaves out raises no flag.
 - File times count from a recording's first frame, which is frame 0. A range of time includes its start and not its end; a range of frames includes both. Clocks are the recorder's local time with any correction above, and are only as right as those two.
 - “Watched” means that Affray played the stretch on screen. It cannot tell how closely anyone looked.
 - A hash shows that a file has not changed since intake. It says nothing of what happened to it before.

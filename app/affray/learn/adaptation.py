@@ -72,7 +72,7 @@ def learn(progress: Progress = silent) -> Outcome:
         fall = f"recall on the reference fights would fall from {floor:.1%} to {after.recall:.1%}"
         accepted, reason = False, f"Refused: {fall}. {old.name} stays active."
     elif comparable is not old or pack(new.correction) != pack(old.correction):
-        summary = f"From {marked.false_alarms} false alarm and {incidents} incident clips"
+        summary = f"False alarms: {marked.false_alarms}, incidents: {incidents}"
         accepted, reason = True, f"{versions.add(new, summary, base.number).name} is now active."
     elif fitted.refusals:
         accepted, reason = False, f"Refused: recall would fall. {old.name} stays active."
