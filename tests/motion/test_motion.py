@@ -99,7 +99,12 @@ def test_repeated_frames_describe_the_motion_of_the_slower_camera():
     np.testing.assert_allclose(ours, theirs, atol=0.08)
 
 
-@pytest.mark.parametrize(("repeats", "choppy"), [(1, False), (2, False), (3, True), (5, True)])
+@pytest.mark.parametrize(("repeats", "choppy"), [(1, False), (2, False), (3, True), (9, True)])
 def test_too_many_repeats_are_noticed(repeats, choppy):
     frames = [street((100 + 2 * (tick - tick % repeats), 100)) for tick in TICKS]
     assert look(frames).choppy == choppy
+
+
+def test_the_pulse_of_keyframes_in_a_still_scene_is_not_choppy():
+    seen = look([noisy(street(), tick // 5) for tick in TICKS])
+    assert not (seen and seen.choppy)

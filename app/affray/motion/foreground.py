@@ -12,6 +12,8 @@ NOISE_MARGIN = 3.0
 RESTLESS_SHARE = 0.2  # when this much of the picture changes, the camera may have moved
 CUT_LIKENESS = 0.15
 FEWEST_FRESH = 4  # frames a second
+BOLD_CHANGE = 16  # grey levels
+BODY_SHARE = 0.002  # of the picture
 
 
 class Step(NamedTuple):
@@ -66,13 +68,17 @@ def foreground(details: Sequence[np.ndarray], steps: Sequence[Step]) -> np.ndarr
     return total / (255 * len(steps))
 
 
-def is_choppy(steps: Sequence[Step], seconds: float) -> bool:
+def is_choppy(details: Sequence[np.ndarray], steps: Sequence[Step], seconds: float) -> bool:
     """Whether frames are repeated so often that too few a second show anything new."""
     areas = np.array([cv2.sumElems(step.change)[0] for step in steps])
     fresh = np.flatnonzero(areas > 0.15 * areas.max()).tolist()
-    if not 3 <= len(fresh) < FEWEST_FRESH * seconds or np.diff(fresh).min() < 3:
+    if not 2 <= len(fresh) < FEWEST_FRESH * seconds or np.diff(fresh).min() < 3:
         return False
-    # A blinking light changes in bursts too, but always in the same place.
+    # A keyframe changes the picture in bursts too, but faintly, and a clock in a few pixels.
+    bold = [np.mean(cv2.absdiff(details[at], details[at + 1]) > BOLD_CHANGE) for at in fresh]
+    if np.median(bold) < BODY_SHARE:
+        return False
+    # A blinking light always changes the same place.
     anywhere = np.max([steps[number].change for number in fresh], axis=0)
     return bool(anywhere.sum() > 1.3 * areas.max())
 

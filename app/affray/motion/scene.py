@@ -49,13 +49,14 @@ class Scene:
             return None
         steps = [self._step(pair) for pair in pairwise(numbers)]
         pictures = [self._pictures[number] for number in numbers]
-        mask = foreground([self._details[number] for number in numbers], steps)
+        details = [self._details[number] for number in numbers]
+        mask = foreground(details, steps)
         boxes, regions = [], []
         for square in find_regions(mask, pictures[0].fineness, self._margin):
             if described := _describe(film(pictures, steps, square)):
                 boxes.append((*square, square.side))
                 regions.append(described)
-        choppy = is_choppy(steps, pictures[-1].time - pictures[0].time)
+        choppy = is_choppy(details, steps, pictures[-1].time - pictures[0].time)
         if not (regions or choppy):
             return None
         shown = np.reshape(boxes, (-1, 4)) * np.tile(np.divide(self._shown, mask.shape[::-1]), 2)
