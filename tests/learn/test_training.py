@@ -107,6 +107,14 @@ def test_a_bad_clip_is_named_and_a_recall_that_cannot_be_measured_is_not_made_up
     assert load_model(tmp_path / "model").recall is None
 
 
+def test_a_clip_past_the_limit_is_skipped(data, tmp_path):
+    write_video(tmp_path / "long.mp4", 4 * 1801, rate=4, size=(48, 32))
+    skipped = []
+    clip = read_dataset(data)[0]._replace(path=tmp_path / "long.mp4")
+    assert describe_clips([clip], 0, silent, skipped.append) == []
+    assert "longer than 30 minutes" in skipped[0]
+
+
 def test_training_never_writes_over_a_clip(data):
     before = (data / "violent-0.mp4").read_bytes()
     assert "not a model" in str(affray("train", data, "-o", data / "violent-0.mp4").exception)

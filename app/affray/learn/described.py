@@ -28,6 +28,8 @@ from affray.scan.idle import find_idle
 from affray.scan.tasks import keep_to_one_core
 from affray.scan.windows import plan_windows
 
+LONGEST = 30 * 60  # seconds: a clip's descriptors are in memory all at once
+
 
 class Described(NamedTuple):
     clip: Clip
@@ -71,13 +73,16 @@ def _describe(clip: Clip, copies: int, folder: Path) -> list[Described] | str:
         judged = merge(Span(*window) for window in plan_windows(index).tolist())
         if index.problem or not judged:
             raise AffrayError(index.problem or "It is too short, or has too few frames a second.")
+        seconds = sum(span.length for span in judged)
+        if seconds > LONGEST:
+            raise AffrayError(f"It is longer than {LONGEST // 60} minutes. Cut it into parts.")
         described = []
         for copy in range(1 if clip.test else 1 + copies):
             file = folder / f"{digest}-{RECIPE}-{copy}.npz"
             if not file.exists():
                 rng = np.random.default_rng([int(digest, 16), copy])
                 _store(list(_altered(index, rng) if copy else _as_scanned(index)), file)
-            described.append(Described(clip, copy, sum(span.length for span in judged), file))
+            described.append(Described(clip, copy, seconds, file))
     except AffrayError as error:
         return f"Skipped {clip.name}: {error}"
     return described
