@@ -21,7 +21,7 @@ class Database:
         self._lock = threading.RLock()
         with self._explained("opened"):
             self._connection = sqlite3.connect(
-                path, PATIENCE, isolation_level=None, check_same_thread=False
+                path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
             )
             self._connection.execute("PRAGMA synchronous = EXTRA")
             self._connection.execute("PRAGMA trusted_schema = OFF")
