@@ -7,7 +7,6 @@ from pathlib import Path
 
 import typer
 
-from affray.core.coverage import State
 from affray.core.flags import find_flags
 from affray.core.spreadsheet import write_csv
 from affray.core.timecode import format_time
@@ -28,7 +27,6 @@ COLUMNS = [
     "height",
     "problem",
 ]
-_JUDGED = (State.ANALYSED, State.IDLE)
 
 
 def show(batch: Batch, skipped: Sequence[Path]) -> None:
@@ -100,7 +98,7 @@ def _rows(findings: Findings, threshold: float) -> Iterator[dict[str, object]]:
     for flag in find_flags(findings.curve, threshold):
         yield common | {"kind": "violence"} | flag._asdict() | flag.box._asdict()
     for start, end, state in findings.coverage:
-        if state not in _JUDGED:
+        if not state.judged:
             yield common | problem | {"kind": state.value, "start": start, "end": end}
     if findings.status == "unreadable":
         yield common | problem | {"kind": "unreadable"}

@@ -17,6 +17,10 @@ class State(StrEnum):
     NOT_RECORDED = "not_recorded"
     UNREADABLE = "unreadable"
 
+    @property
+    def judged(self) -> bool:
+        return self in (State.ANALYSED, State.IDLE)
+
 
 class Stretch(NamedTuple):
     start: float

@@ -70,8 +70,13 @@ def curve(regions: Scores) -> Scores:
     """One row for each window: its best region, once each is steadied along its track."""
     spans, boxes = regions.spans, regions.boxes
     steadied = Scores(spans, boxes, steady(spans, boxes, regions.values))
-    ranked = steadied[np.lexsort((-steadied.values, steadied.spans[:, 0]))]
-    return ranked[np.unique(ranked.spans[:, 0], return_index=True)[1]]
+    return steadied[np.sort(leaders(spans, steadied.values))]
+
+
+def leaders(spans: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The row of each window's best region, best first. Of equals, the earlier row leads."""
+    ranked = np.argsort(-values, kind="stable")
+    return ranked[np.sort(np.unique(spans[ranked, 0], return_index=True)[1])]
 
 
 def find_flags(windows: Scores, threshold: float) -> list[Flag]:

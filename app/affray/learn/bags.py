@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from affray.core.flags import leaders
 from affray.core.samples import Samples
 from affray.learn.dataset import Clip
 from affray.model.classifiers import Classifier, Examples, Fit, margins
@@ -58,9 +59,8 @@ def fit_bags(
 
 def _best(bag: Bag, merit: np.ndarray, share: float) -> np.ndarray:
     """The rows of the best region in each of the best windows."""
-    ranked = np.argsort(-merit[: len(bag.samples)], kind="stable")
-    leaders = np.sort(np.unique(bag.samples.spans[ranked, 0], return_index=True)[1])
-    return ranked[leaders[: int(np.ceil(share * len(leaders)))]]
+    rows = leaders(bag.samples.spans, merit[: len(bag.samples)])
+    return rows[: int(np.ceil(share * len(rows)))]
 
 
 def _weights(bags: Sequence[Bag]) -> list[float]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from affray.core.flags import Scores, curve
+from affray.core.flags import Scores, curve, leaders
 from affray.core.progress import Progress, silent
 from affray.core.samples import Samples
 from affray.model.correction import (
@@ -201,9 +201,8 @@ def _alarming(model: Model, samples: Samples) -> Samples:
 
 def _leading(model: Model, samples: Samples) -> Samples:
     """The best region of each of the best windows: a fight is in one place, and has lulls."""
-    rows = np.argsort(-model.score(samples).values, kind="stable")
-    firsts = np.sort(np.unique(samples.spans[rows, 0], return_index=True)[1])
-    return samples[np.sort(rows[firsts[:INCIDENT_WINDOWS]])]
+    rows = leaders(samples.spans, model.score(samples).values)
+    return samples[np.sort(rows[:INCIDENT_WINDOWS])]
 
 
 def _by_view(examples: Sequence[Example]) -> list[list[Example]]:

@@ -16,6 +16,13 @@ def fit(size: Size, pixels: int) -> Size:
     return width, height
 
 
+def halve(luma: np.ndarray) -> np.ndarray:
+    """An odd row or column is dropped, since OpenCV is quickest at exactly half."""
+    height, width = luma.shape[0] // 2, luma.shape[1] // 2
+    even = luma[: 2 * height, : 2 * width]
+    return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+
+
 class Picture:
     """A luma plane and its halvings. `shown` is its size with square pixels."""
 
@@ -24,10 +31,8 @@ class Picture:
         self._levels = [luma]
         size = fit(shown, OVERVIEW_PIXELS)
         while luma.shape[1] >= 2 * size[0] and luma.shape[0] >= 2:
-            height, width = luma.shape[0] // 2, luma.shape[1] // 2
-            even = luma[: 2 * height, : 2 * width]
-            luma = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
-            if width >= WIDEST:  # no cut needs more, and the decoder gets its frame back
+            luma = halve(luma)
+            if luma.shape[1] >= WIDEST:  # no cut needs more, and the decoder gets its frame back
                 self._levels.clear()
             self._levels.append(luma)
         self.overview = cv2.resize(luma, size)

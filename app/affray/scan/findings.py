@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from affray.core.coverage import State, Stretch, cover
+from affray.core.coverage import Stretch, cover
 from affray.core.flags import Scores, curve
 from affray.core.progress import Progress, silent
 from affray.footage.clock import Clock
@@ -39,7 +39,7 @@ class Findings:
     @property
     def peak_score(self) -> float | None:
         """None if nothing could be judged, which is not the same as nothing to find."""
-        judged = any(stretch.state in (State.ANALYSED, State.IDLE) for stretch in self.coverage)
+        judged = any(stretch.state.judged for stretch in self.coverage)
         return self.curve.peak if judged else None
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from affray.core.span import Span, merge
 from affray.footage.index import Index
 from affray.footage.reader import Reader
+from affray.motion.picture import halve
 
 SHORTEST_INTERVAL = 1.4  # seconds; keyframes that are closer than this are passed over
 LONGEST_INTERVAL = 5.0  # in more than this, someone could come and go unseen
@@ -126,9 +127,7 @@ class _Judge:
 def sketch(luma: np.ndarray) -> np.ndarray:
     """A small picture, in which noise has averaged out but a distant figure has not."""
     while luma.size > 2 * SKETCH_PIXELS:
-        height, width = luma.shape[0] // 2, luma.shape[1] // 2
-        even = luma[: 2 * height, : 2 * width]
-        luma = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
+        luma = halve(luma)
     return cv2.blur(luma, (3, 3))
 
 

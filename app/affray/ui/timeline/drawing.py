@@ -139,7 +139,7 @@ def _draw_curve(painter: QPainter, sheet: Sheet, slots: Sequence[Slot], area: QR
         _on_axis(slot, stretch.span)
         for slot in slots
         for stretch in slot.source.coverage
-        if stretch.state in (State.ANALYSED, State.IDLE)
+        if stretch.state.judged
     ]
     for left, width in sheet.runs(judged):
         marks.draw_threshold(painter, QRectF(left, level, width, 0))
