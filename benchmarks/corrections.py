@@ -20,13 +20,13 @@ from scipy.sparse.csgraph import connected_components
 from affray.core.flags import Flag, Scores, curve, find_flags
 from affray.core.progress import silent
 from affray.core.samples import Samples
+from affray.detect.violence.correction import Correction, view_likeness
+from affray.detect.violence.model import Model
 from affray.learn import lessons
-from affray.learn.dataset import read_dataset
-from affray.learn.described import describe_clips
-from affray.learn.results import load_folds
-from affray.model.correction import Correction, view_likeness
-from affray.model.file import Model
 from affray.review.items import windows_in
+from affray.train.dataset import read_dataset
+from affray.train.described import describe_clips
+from affray.train.results import load_folds
 
 MARKS = 5
 THRESHOLDS = (None, 0.3, 0.23)  # at its own, a model has few false alarms to measure

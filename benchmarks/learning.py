@@ -16,19 +16,19 @@ from pathlib import Path
 
 import numpy as np
 
+from affray.case.models import model_of
 from affray.case.records import Kind
 from affray.case.scans import scan_key
 from affray.core.coverage import State, Stretch
 from affray.core.samples import Samples
 from affray.core.span import Span
-from affray.model.classifiers import margins
-from affray.model.file import Model
+from affray.detect.violence.classifiers import margins
+from affray.detect.violence.model import Model
 from affray.review.items import Place
-from affray.review.models import model_of
-from affray.review.resemblance import find_similar, rerank
 from affray.review.session import Review
-from affray.review.teaching import sync_library
 from affray.scan.chunks import plan_chunks
+from affray.search.resemblance import find_similar, rerank
+from affray.workflows.teaching import sync_library
 from benchmarks.scenes import measure
 from tests.cases import view
 from tests.videos import write_video

@@ -16,13 +16,13 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from affray.core.progress import silent
-from affray.learn.dataset import read_dataset
-from affray.learn.described import describe_clips
-from affray.learn.extraction import fit_stream
-from affray.learn.folds import FOLDS, assign_folds
-from affray.model.attributes import Statistics
-from affray.model.classifiers import FITS, Examples, margins
-from affray.model.extractor import unit
+from affray.detect.violence.attributes import Statistics
+from affray.detect.violence.classifiers import FITS, Examples, margins
+from affray.detect.violence.extractor import unit
+from affray.train.dataset import read_dataset
+from affray.train.described import describe_clips
+from affray.train.extraction import fit_stream
+from affray.train.folds import FOLDS, assign_folds
 
 COLUMNS = list(product(["hof", "mbh"], [256, 512, 1024]))
 ROWS = {"svm": "SVM", "esda": "ESDA", "knn": "k-NN", "super": "Super action vector, SVM"}

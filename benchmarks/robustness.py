@@ -16,11 +16,11 @@ import joblib
 import numpy as np
 
 from affray.core.progress import silent
-from affray.learn.dataset import read_dataset
-from affray.learn.described import describe_clips
-from affray.learn.evaluation import try_model
-from affray.learn.figures import alarms
-from affray.learn.results import load_folds
+from affray.train.dataset import read_dataset
+from affray.train.described import describe_clips
+from affray.train.evaluation import try_model
+from affray.train.figures import alarms
+from affray.train.results import load_folds
 
 EVERY, SECONDS, SCENES = 2, 20, 12
 HALF = "scale=trunc(iw/4)*2:trunc(ih/4)*2"

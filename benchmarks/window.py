@@ -19,7 +19,7 @@ from PySide6.QtTest import QTest
 
 from affray.case import intake
 from affray.core import places
-from affray.model.file import save_model
+from affray.detect.violence.model import save_model
 from affray.review.session import Review, open_paths
 from affray.ui.application import start_qt
 from affray.ui.window import MainWindow

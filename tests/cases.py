@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from affray.case import models
 from affray.case.scans import scan_key
 from affray.core.coverage import State, Stretch
 from affray.core.places import SHIPPED_MODEL
 from affray.core.samples import Samples
 from affray.core.span import Span
-from affray.model.classifiers import Esda
-from affray.model.file import Calibration, Model, Reference, load_model
-from affray.review import models
+from affray.detect.violence.classifiers import Esda
+from affray.detect.violence.model import Calibration, Model, Reference, load_model
+from affray.detect.windows import plan_windows
 from affray.review.session import Review
-from affray.scan.windows import plan_windows
 
 FIGHT, CALM = 1, 2  # kinds of motion that the plain model was trained on
 _SLOPE = 20.0

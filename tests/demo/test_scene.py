@@ -6,8 +6,8 @@ from affray.core.errors import Cancelled
 from affray.core.progress import silent
 from affray.demo.script import SECONDS, cast
 from affray.footage.index import read_index
-from affray.review.scanning import Scanning
 from affray.review.session import open_paths
+from affray.workflows.scanning import Scanning
 
 
 def test_the_scene_is_rendered_once_and_never_left_half_done(affray_home):

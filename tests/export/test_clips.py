@@ -11,7 +11,7 @@ from affray.core.span import Span
 from affray.export.clips import plan_clip, plan_clips
 from affray.export.destination import Destination
 from affray.export.exhibit import PLAIN, Style
-from affray.review.exporting import export_clip, export_still, file_exhibit
+from affray.workflows.exporting import export_clip, export_still, file_exhibit
 from tests.export.playing import loud, play
 from tests.videos import number_of, write_video
 

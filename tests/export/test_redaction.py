@@ -16,9 +16,9 @@ from affray.export.exhibit import PLAIN, Style
 from affray.export.redaction import Mask
 from affray.export.tracking import KEY_TOLERANCE, fewest_keys, follow, track
 from affray.footage.index import Overrides, read_index
-from affray.review.exporting import case_exhibit, export_clip, export_still, save_masks
 from affray.review.items import Place
-from affray.review.reporting import export_package, export_report
+from affray.workflows.exporting import case_exhibit, export_clip, export_still, save_masks
+from affray.workflows.reporting import export_package, export_report
 from tests.export.faces import face_at, scene, shows_face
 from tests.export.playing import pdf_pictures, play
 from tests.videos import write_video

@@ -19,9 +19,9 @@ from affray.export.clips import plan_clip
 from affray.export.destination import Destination
 from affray.export.exhibit import PLAIN
 from affray.footage.index import Overrides
-from affray.review.exporting import case_excerpts, export_clip
 from affray.review.items import Place
-from affray.review.reporting import export_package, export_report
+from affray.workflows.exporting import case_excerpts, export_clip
+from affray.workflows.reporting import export_package, export_report
 from tests.cases import Motion, add
 from tests.export.playing import pdf_pictures, pdf_text, play
 from tests.videos import number_of, write_video

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from affray.motion.cells import HOF, JOLT, MBH_X, MOVING, SPEED, TURN
-from affray.motion.flow import SIDE, Film
+from affray.detect.violence.cells import HOF, JOLT, MBH_X, MOVING, SPEED, TURN
+from affray.detect.violence.flow import SIDE, Film
+from affray.detect.violence.scene import Scene
+from affray.detect.violence.trajectories import trace
 from affray.motion.regions import MARGIN
-from affray.motion.scene import Scene
-from affray.motion.trajectories import trace
 from tests.streets import SIZE, street, texture
 
 TICKS = range(19)

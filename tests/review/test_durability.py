@@ -12,7 +12,7 @@ from affray.core.span import Span
 from affray.learn import library
 from affray.review.items import Place
 from affray.review.session import Review
-from affray.review.teaching import sync_library
+from affray.workflows.teaching import sync_library
 from tests.cases import add
 
 OPEN = """
@@ -44,7 +44,7 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
 judge(599)
 """
 STALL_IN_THE_CUT = """
-from affray.review.teaching import sync_library
+from affray.workflows.teaching import sync_library
 sync_library(review, lambda done, step: "clip" in step and done > 0.6 and input("cutting\\n"))
 """
 

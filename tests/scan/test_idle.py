@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from affray.core.span import Span
+from affray.detect.windows import plan_windows
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
 from affray.scan.idle import find_idle
-from affray.scan.windows import plan_windows
 from tests.scan.scenes import scan
 from tests.videos import write_video
 

@@ -6,16 +6,16 @@ import pytest
 from affray.core.coverage import State
 from affray.core.places import SHIPPED_MODEL
 from affray.core.samples import Samples
+from affray.detect.violence.describe import describe
+from affray.detect.violence.model import load_model
+from affray.detect.windows import plan_windows
 from affray.footage.index import Overrides, read_index
 from affray.footage.reader import Reader
-from affray.model.file import load_model
 from affray.scan.chunks import plan_chunks
-from affray.scan.describe import describe
 from affray.scan.events import Analysed, Finished, Hashed, Indexed, Job
 from affray.scan.findings import scan_files
 from affray.scan.pool import LocalPool
 from affray.scan.scanner import Scanner
-from affray.scan.windows import plan_windows
 from tests.scan import faults
 from tests.scan.scenes import InlinePool, assert_same, scan
 from tests.videos import write_video

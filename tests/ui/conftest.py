@@ -2,7 +2,6 @@ import pytest
 from PySide6.QtCore import QThread
 
 from affray.ui.theme import apply_theme
-from tests.review.conftest import minute, minute_file, plain, plain_model_file, review  # noqa: F401
 from tests.ui.user import User
 
 

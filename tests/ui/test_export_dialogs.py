@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox
 from affray.case.records import Kind
 from affray.core.span import Span
 from affray.export import package
-from affray.review.exporting import case_exhibit
 from affray.review.items import Place
 from affray.ui.export.clip import ClipDialog
 from affray.ui.export.editor import Editor, redact
 from affray.ui.export.report import PackageDialog, ReportDialog
 from affray.ui.export.still import StillDialog
 from affray.ui.tasks import stop_threads
+from affray.workflows.exporting import case_exhibit
 from tests.export.faces import face_at, scene, shows_face
 from tests.export.playing import pdf_text, play
 from tests.videos import write_video

@@ -16,9 +16,10 @@ from affray import demo
 from affray.case import audit
 from affray.case.records import Kind
 from affray.core.span import Span
+from affray.detect.violence import versions
 from affray.footage.cutting import cut
 from affray.footage.index import read_index
-from affray.learn import library, versions
+from affray.learn import library
 from tests.export.playing import pdf_text, play
 from tests.ui.user import User
 

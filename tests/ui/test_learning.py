@@ -4,7 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from affray.case.records import Kind
-from affray.learn import library, versions
+from affray.detect.violence import versions
+from affray.learn import library
 from affray.ui.learning.library import LibraryDialog
 from affray.ui.tasks import Newest
 from tests.cases import Motion, add

@@ -58,7 +58,7 @@ def still(
 ) -> None:
     """Write the frame on show at a time as a full-size PNG."""
     from affray.export.destination import Destination
-    from affray.review.exporting import export_still
+    from affray.workflows.exporting import export_still
 
     to = Destination(output, overwrite)
     with (
@@ -94,7 +94,7 @@ def clip(
     from affray.export.clips import plan_clip
     from affray.export.destination import Destination
     from affray.export.exhibit import Style
-    from affray.review.exporting import export_clip
+    from affray.workflows.exporting import export_clip
 
     if end <= start and not next_file:
         raise typer.BadParameter("--to must be later than --from.")
@@ -124,8 +124,8 @@ def report(
 ) -> None:
     """Write a case's report as a PDF."""
     from affray.export.destination import Destination
-    from affray.review.reporting import export_report
     from affray.review.session import open_case
+    from affray.workflows.reporting import export_report
 
     to = Destination(output, overwrite)
     with open_case(case) as review, progress_bar() as progress:
@@ -149,8 +149,8 @@ def package(
 ) -> None:
     """Write a folder with the report, clips, stills, tables, audit log and their hashes."""
     from affray.export.exhibit import Style
-    from affray.review.reporting import export_package
     from affray.review.session import open_case
+    from affray.workflows.reporting import export_package
 
     style = Style(
         caption=caption,
@@ -179,8 +179,8 @@ def verify(folder: Annotated[Path, Argument(metavar="DIR", help="A package.")]) 
 def _opened(
     files: list[Path], case: Path | None, camera: str, reference: str, unredacted: bool
 ) -> Iterator[tuple["Review | None", list["Exhibit"]]]:
-    from affray.review.exporting import case_exhibit, file_exhibit, recording_at
     from affray.review.session import open_case
+    from affray.workflows.exporting import case_exhibit, file_exhibit, recording_at
 
     with open_case(case) if case else nullcontext() as review:
         with progress_bar() as progress:

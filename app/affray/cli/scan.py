@@ -101,11 +101,11 @@ def scan(
             )
         options: dict[str, Any] = {"thorough": thorough, "pool": pool, "progress": progress}
         if case:
-            from affray.review.scanning import scan_into
+            from affray.workflows.scanning import scan_into
 
             batch = scan_into(case, files, model_path=model, threshold=threshold, **options)
         else:
-            from affray.learn.versions import active_model_path
+            from affray.detect.violence.versions import active_model_path
             from affray.scan.findings import scan_files
 
             batch = scan_files(files, model or active_model_path(), overrides, threshold, **options)

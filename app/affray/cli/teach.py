@@ -36,7 +36,7 @@ def label(
     """Give a stretch a verdict, and add its clip to the library."""
     if end <= start:
         raise typer.BadParameter("--to must come after --from.")
-    from affray.review import teaching
+    from affray.workflows import teaching
 
     with progress_bar() as progress:
         clip = teaching.label(file, Span(start, end), what is Label.VIOLENT, case, progress)
@@ -49,7 +49,7 @@ def label(
 @commands.command()
 def learn() -> None:
     """Update the active model from the library."""
-    from affray.review import teaching
+    from affray.workflows import teaching
 
     with progress_bar() as progress:
         outcome = teaching.learn(progress)
@@ -73,7 +73,7 @@ def models(
     """List the models, or change which is active."""
     if use is not None and roll_back:
         raise typer.BadParameter("Give --use or --roll-back, not both.")
-    from affray.learn import versions
+    from affray.detect.violence import versions
 
     if roll_back:
         versions.roll_back()

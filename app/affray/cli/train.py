@@ -10,8 +10,8 @@ from affray.cli.terminal import complain, progress_bar
 from affray.core.errors import AffrayError
 
 if TYPE_CHECKING:
-    from affray.learn.described import Described
-    from affray.learn.figures import Alarms, Figures
+    from affray.train.described import Described
+    from affray.train.figures import Alarms, Figures
 
 commands = typer.Typer()
 
@@ -46,8 +46,8 @@ def train(
     """Train a model on labelled clips."""
     import zipfile
 
-    from affray.learn import training
-    from affray.model.file import save_model
+    from affray.detect.violence.model import save_model
+    from affray.train import training
 
     # Found out now, and not after a quarter of an hour's work.
     if not output.absolute().parent.is_dir():
@@ -82,10 +82,10 @@ def evaluate(
     seed: Seed = 0,
 ) -> None:
     """Measure detection on labelled clips, in folds grouped by source."""
-    from affray.learn import evaluation, results
-    from affray.learn.figures import measure
-    from affray.learn.training import Options
-    from affray.model.file import load_model
+    from affray.detect.violence.model import load_model
+    from affray.train import evaluation, results
+    from affray.train.figures import measure
+    from affray.train.training import Options
 
     given = load_model(model) if model else None
     if output:
@@ -105,8 +105,8 @@ def evaluate(
 
 
 def _describe(data: Path, copies: int) -> tuple[list["Described"], list[str]]:
-    from affray.learn.dataset import read_dataset
-    from affray.learn.described import describe_clips
+    from affray.train.dataset import read_dataset
+    from affray.train.described import describe_clips
 
     clips = read_dataset(data)
     skipped: list[str] = []

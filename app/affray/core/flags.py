@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from affray.core.geometry import Box, Zone
+from affray.core.smoothing import linked, steady
 from affray.core.span import Span
-from affray.core.tracks import linked, steady
 
 JOIN_SECONDS = 3.0  # a fight has lulls: flags this close are one
 

@@ -1,1 +1,1 @@
-"""Labelled sets, training, evaluation and the library."""
+"""The library of clips that verdicts produce, and learning from it."""

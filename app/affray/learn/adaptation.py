@@ -13,9 +13,10 @@ from affray.core.flags import curve
 from affray.core.progress import Progress, part, silent
 from affray.core.samples import Samples
 from affray.core.span import Span
-from affray.learn import lessons, library, versions
+from affray.detect.violence import versions
+from affray.detect.violence.model import Model
+from affray.learn import lessons, library
 from affray.learn.lessons import Example, References
-from affray.model.file import Model
 
 
 class Figures(NamedTuple):

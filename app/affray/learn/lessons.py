@@ -11,7 +11,7 @@ from scipy.special import logit
 from affray.core.flags import Scores, curve, leaders
 from affray.core.progress import Progress, silent
 from affray.core.samples import Samples
-from affray.model.correction import (
+from affray.detect.violence.correction import (
     SAME_VIEW,
     Correction,
     Lesson,
@@ -21,7 +21,7 @@ from affray.model.correction import (
     spread_of,
     view_likeness,
 )
-from affray.model.file import Model
+from affray.detect.violence.model import Model
 
 LEAST_SHIFT, MOST_SHIFT = 3.0, 7.0  # in log-odds
 CLEARANCE = 1.0  # how far a lesson takes its own examples past the threshold

@@ -20,10 +20,10 @@ from affray.core.places import home
 from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.core.spreadsheet import write_csv
+from affray.detect.violence.extractor import Extractor
+from affray.detect.windows import plan_windows
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
-from affray.model.extractor import Extractor
-from affray.scan.windows import plan_windows
 
 FORMAT = 1
 _COLUMNS = "file label source source_sha256 from to box camera case reviewer"
@@ -130,7 +130,7 @@ def samples_of(clip: Clip, extractor: Extractor) -> Samples:
     file = _vectors_file(clip, extractor)
     if file.exists():
         return unpack(file.read_bytes(), Samples, file)
-    from affray.scan.describe import describe  # slow to import, and seldom needed
+    from affray.detect.violence.describe import describe  # slow to import, and seldom needed
 
     index = read_index(clip.file)
     with Reader(index) as reader:

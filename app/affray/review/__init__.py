@@ -1,1 +1,1 @@
-"""What a user does, across the parts below: add footage, give a verdict, export."""
+"""A case as a reviewer sees it: the board, verdicts and settings."""

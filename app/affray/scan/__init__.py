@@ -1,1 +1,1 @@
-"""From a recording to vectors, scores and flags."""
+"""Running stages over the chunks of recordings, in worker processes."""

@@ -12,7 +12,7 @@ from affray.core.errors import AffrayError
 from affray.core.places import home
 
 DEFAULT_MEGABYTES = 2000
-_MAKERS = ("footage", "motion", "scan")
+_MAKERS = ("detect", "footage", "motion", "scan")
 
 T = TypeVar("T")
 
@@ -75,5 +75,5 @@ def _limit() -> float:
 def code_digest() -> str:
     """The cache's version: what another release worked out is never taken for this one's."""
     package = Path(__file__).parents[1]
-    sources = sorted(path for name in _MAKERS for path in (package / name).glob("*.py"))
+    sources = sorted(path for name in _MAKERS for path in (package / name).rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

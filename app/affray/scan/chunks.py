@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from affray.core.span import Span, subtract
+from affray.detect.windows import plan_windows
 from affray.footage.index import Index
-from affray.scan.windows import plan_windows
 
 # Chunks shorten towards the end of a recording, so that the workers finish together.
 LONGEST = 45.0

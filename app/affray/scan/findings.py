@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 from affray.core.coverage import Stretch, cover
 from affray.core.flags import Scores, curve
 from affray.core.progress import Progress, silent
+from affray.detect.violence.model import Model, load_model
 from affray.footage.clock import Clock
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
-from affray.model.file import Model, load_model
 from affray.scan.events import Analysed, Finished, Hashed, Indexed, Job
 from affray.scan.pool import Pool
 from affray.scan.scanner import Scanner

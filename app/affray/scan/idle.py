@@ -14,7 +14,7 @@ import numpy as np
 from affray.core.span import Span, merge
 from affray.footage.index import Index
 from affray.footage.reader import Reader
-from affray.motion.picture import halve
+from affray.motion.pyramid import halve
 
 SHORTEST_INTERVAL = 1.4  # seconds; keyframes that are closer than this are passed over
 LONGEST_INTERVAL = 5.0  # in more than this, someone could come and go unseen

@@ -9,9 +9,9 @@ from typing import Literal, Self
 
 from affray.core.errors import AffrayError
 from affray.core.timecode import format_time
+from affray.detect.violence.extractor import Extractor
 from affray.footage.index import Index
 from affray.footage.source import Identity
-from affray.model.extractor import Extractor
 from affray.scan import tasks
 from affray.scan.cache import Cache
 from affray.scan.chunks import Chunk, plan_chunks

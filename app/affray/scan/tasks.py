@@ -10,10 +10,10 @@ from affray.core.files import sha256
 from affray.core.progress import Progress
 from affray.core.samples import Samples
 from affray.core.span import Span, merge
+from affray.detect.violence.extractor import Extractor
 from affray.footage import diagnosis
 from affray.footage.index import Index, Overrides, read_index
 from affray.footage.reader import Reader
-from affray.model.extractor import Extractor
 from affray.scan.chunks import Chunk
 from affray.scan.events import Analysis
 
@@ -43,7 +43,7 @@ def index_file(_: Extractor, progress: Progress, path: Path, overrides: Override
 def analyse(
     extractor: Extractor, progress: Progress, index: Index, chunk: Chunk, thorough: bool
 ) -> Analysis:
-    from affray.scan.describe import observe, samples_of
+    from affray.detect.violence.describe import observe, samples_of
     from affray.scan.idle import find_idle
 
     def pulse(time: float) -> None:

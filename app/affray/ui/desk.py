@@ -12,13 +12,13 @@ from affray.core.errors import AffrayError, Cancelled
 from affray.review.board import Board
 from affray.review.items import Item
 from affray.review.lanes import Timeline
-from affray.review.resemblance import rerank
 from affray.review.session import Review
 from affray.review.sources import Source
-from affray.review.teaching import sync_library
+from affray.search.resemblance import rerank
 from affray.ui.messages import complain, explain
 from affray.ui.survey import Query, Survey
 from affray.ui.tasks import Newest, main_window
+from affray.workflows.teaching import sync_library
 
 T = TypeVar("T")
 

@@ -5,8 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
-from affray.learn.versions import active_model_path
-from affray.review.scanning import Scanning, use_model
+from affray.detect.violence.versions import active_model_path
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk
@@ -15,6 +14,7 @@ from affray.ui.player.playhead import Playhead
 from affray.ui.tasks import Task, run_task
 from affray.ui.widgets import action_button, label, row
 from affray.ui.wording import counted, length
+from affray.workflows.scanning import Scanning, use_model
 
 
 class ScanBar(QWidget):

@@ -9,13 +9,13 @@ from affray.core.progress import Progress
 from affray.export.clips import Clip, plan_clip
 from affray.export.destination import Destination
 from affray.export.exhibit import Style
-from affray.review.exporting import case_excerpts, export_clip
 from affray.review.items import Place
 from affray.review.session import Review
 from affray.ui.export.editor import redact
 from affray.ui.export.form import ExportForm, Work, moment_name
 from affray.ui.tasks import Newest
 from affray.ui.widgets import label
+from affray.workflows.exporting import case_excerpts, export_clip
 
 FORMS = ["MP4 of exactly these frames", "The recorder's own video, from the keyframe before"]
 

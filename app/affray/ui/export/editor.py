@@ -15,7 +15,6 @@ from affray.export.clips import with_leads
 from affray.export.exhibit import LEAD_SECONDS, Excerpt, Style
 from affray.export.redaction import overlap
 from affray.export.tracking import track
-from affray.review.exporting import case_excerpts, save_masks
 from affray.review.items import Place
 from affray.review.session import Review
 from affray.ui.export.boxes import Boxes
@@ -24,6 +23,7 @@ from affray.ui.export.transport import Transport
 from affray.ui.messages import complain, confirm
 from affray.ui.tasks import Task, run_task
 from affray.ui.widgets import button, column, label, row
+from affray.workflows.exporting import case_excerpts, save_masks
 
 USUAL = Style(lead_in=LEAD_SECONDS, lead_out=LEAD_SECONDS)
 HINT = (

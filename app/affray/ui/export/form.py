@@ -15,12 +15,12 @@ from affray.core.progress import Progress
 from affray.core.timecode import format_time
 from affray.export.destination import Destination
 from affray.export.exhibit import LEAD_SECONDS
-from affray.review.exporting import source_paths
 from affray.review.session import Review
 from affray.ui.dialogs.form import Form
 from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
 from affray.ui.widgets import STRETCH, button, label, row
+from affray.workflows.exporting import source_paths
 
 Work = Callable[[Progress], str]
 """An export, which returns what to tell the user."""

@@ -10,12 +10,12 @@ from affray.case.records import Kind
 from affray.core.progress import Progress
 from affray.export.destination import Destination, check_folder
 from affray.export.exhibit import Style
-from affray.review.reporting import export_package, export_report
 from affray.review.session import Review
 from affray.ui.export.form import ExportForm, Work
 from affray.ui.messages import inform
 from affray.ui.tasks import main_window
 from affray.ui.wording import counted, length
+from affray.workflows.reporting import export_package, export_report
 
 
 class _CaseForm(ExportForm):

@@ -7,11 +7,11 @@ from affray.core.span import Span
 from affray.core.timecode import format_time
 from affray.export.destination import Destination
 from affray.export.exhibit import PLAIN
-from affray.review.exporting import case_exhibit, export_still
 from affray.review.items import Place
 from affray.review.session import Review
 from affray.ui.export.editor import redact
 from affray.ui.export.form import ExportForm, Work, moment_name
+from affray.workflows.exporting import case_exhibit, export_still
 
 
 class StillDialog(ExportForm):

@@ -9,7 +9,6 @@ from affray.core.progress import Progress
 from affray.core.timecode import format_time
 from affray.learn import library
 from affray.learn.library import Clip
-from affray.review import teaching
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.learning.clip_player import ClipPlayer
@@ -17,6 +16,7 @@ from affray.ui.messages import complain, confirm
 from affray.ui.tasks import Task, stop_threads
 from affray.ui.widgets import STRETCH, ElidedLabel, button, column, label, row, tree
 from affray.ui.wording import counted, length
+from affray.workflows import teaching
 
 _COLUMNS = {"Case and clip": 215, "Label": 85, "From": 70, "Length": 60, "Camera": 110}
 _EMPTY = "The library is empty. Every incident and false alarm that you mark adds a clip."

@@ -7,13 +7,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFrame, QProgressBar, QTreeWidgetItem, QWidget
 
 from affray.core.progress import Progress
-from affray.learn import versions
-from affray.review.teaching import learn
+from affray.detect.violence import versions
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.messages import choose_files
 from affray.ui.tasks import Task, main_window
 from affray.ui.widgets import STRETCH, button, column, label, row, tip, tree
+from affray.workflows.teaching import learn
 
 _INTRODUCTION = (
     "Affray learns from the incidents and false alarms in your library. Before a new model "

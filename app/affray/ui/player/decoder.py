@@ -17,7 +17,7 @@ from affray.footage.picture import Picture
 from affray.footage.probe import first_picture
 from affray.footage.reader import Reader
 from affray.motion.foreground import compare, detail
-from affray.motion.picture import OVERVIEW_PIXELS, fit
+from affray.motion.pyramid import OVERVIEW_PIXELS, fit
 from affray.review.sources import Source
 from affray.ui.player.adjust import Tone
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QTableView, QWi
 
 from affray.case.records import Kind
 from affray.review.items import Item
-from affray.review.resemblance import find_similar
+from affray.search.resemblance import find_similar
 from affray.ui import wording
 from affray.ui.actions import Actions
 from affray.ui.desk import Desk

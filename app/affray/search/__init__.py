@@ -1,0 +1,1 @@
+"""Answering questions from what a scan has stored."""

@@ -1,0 +1,1 @@
+"""Training and evaluating a violence model on labelled clips."""

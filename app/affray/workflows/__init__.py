@@ -1,0 +1,1 @@
+"""Long work on a case: scanning, teaching and exporting."""

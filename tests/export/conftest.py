@@ -1,1 +1,0 @@
-from tests.review.conftest import plain, plain_model_file, review  # noqa: F401
