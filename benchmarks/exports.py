@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.span import Span
 from affray.footage.writer import KEYFRAME_SECONDS, X264
 from affray.review.items import Place
@@ -55,7 +55,7 @@ def report(folder: Path) -> None:
         for number in range(100):
             place = Place(key, Span(11.7 * number, 11.7 * number + 4 + number % 7))
             review.verdicts.add(
-                [place], Kind.INCIDENT, f"Note {number}: " + "a blow is struck. " * 8
+                [place], MarkKind.INCIDENT, f"Note {number}: " + "a blow is struck. " * 8
             )
     cost = measure(*AFFRAY, "report", folder / "case", "-o", folder / "report.pdf")
     print(

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from affray.case.models import model_of
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.case.scans import scan_key
 from affray.core.coverage import State, Stretch
 from affray.core.samples import Samples
@@ -84,7 +84,7 @@ def within_a_case(folder: Path) -> None:
         queue = review.board.queue()
         print(f"{HOURS} hours with {len(queue)} flags")
         for which, item in zip(("first", "next"), queue, strict=False):
-            review.verdicts.judge([item], Kind.FALSE_ALARM)
+            review.verdicts.judge([item], MarkKind.FALSE_ALARM)
             show(
                 f"Re-ranking after the {which} verdict", lambda: (rerank(review), review.refresh())
             )
@@ -96,7 +96,7 @@ def learn(folder: Path) -> None:
     with scanned_case(folder, CAMERAS, 10 * each) as review:
         for key in review.board.sources:
             for number in range(each):
-                kind = Kind.FALSE_ALARM if number else Kind.INCIDENT
+                kind = MarkKind.FALSE_ALARM if number else MarkKind.INCIDENT
                 review.verdicts.add([Place(key, Span(10 * number, 10 * number + 9))], kind)
         sync_library(review)
     # These are the most fight-like ordinary vectors, so some views are refused: the slowest case.

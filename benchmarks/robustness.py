@@ -59,7 +59,7 @@ def degrade(clip, filters, crf, target):
     return clip._replace(path=target)
 
 
-def outcomes(clips, filters, crf, folds):
+def scored(clips, filters, crf, folds):
     with tempfile.TemporaryDirectory() as folder:
         jobs = (
             joblib.delayed(degrade)(clip, filters, crf, Path(folder, f"{number}.mp4"))
@@ -81,14 +81,14 @@ def main(footage, results):
     print("| Still scene with | Scenes flagged | Highest score |\n|---|---|---|")
     scenes = calm[:: len(calm) // SCENES][:SCENES]
     for name, filters in NUISANCES.items():
-        found = outcomes(scenes, f"{STILL},{filters}", 23, folds)
+        found = scored(scenes, f"{STILL},{filters}", 23, folds)
         flagged, peak = sum(each.flagged for each in found), max(e.windows.peak for e in found)
         print(f"| {name} | {flagged} of {len(found)} | {peak:.2f} |", flush=True)
 
     print("\n| Clips | Fights found | False alarms an hour | Time flagged |\n|---|---|---|---|")
     for name, filters in CONDITIONS.items():
         crf = 38 if "CRF" in name else 20
-        found = outcomes(fights[::EVERY] + calm[::EVERY], filters, crf, folds)
+        found = scored(fights[::EVERY] + calm[::EVERY], filters, crf, folds)
         recall = np.mean([each.flagged for each in found if each.clip.violent])
         rates = alarms([each for each in found if not each.clip.violent])
         cells = f"{recall:.0%} | {rates.per_hour:.0f} | {rates.time_flagged:.1%}"

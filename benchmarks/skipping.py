@@ -68,7 +68,7 @@ def compare_scans() -> bool:
     quick, thorough = (scan_files(paths, SHIPPED_MODEL, thorough=each) for each in (False, True))
     print(f"{'kind':28} {'idle':>5} {'flags':>6} {'thorough':>9} {'peak':>6} {'thorough':>9}  same")
     agreed = []
-    for kind, *both in zip(KINDS, quick.findings, thorough.findings, strict=True):
+    for kind, *both in zip(KINDS, quick.recordings, thorough.recordings, strict=True):
         flags = [find_flags(each.curve, quick.threshold) for each in both]
         idle = sum(each.span.length for each in both[0].coverage if each.state is State.IDLE)
         agreed.append([flag.span for flag in flags[0]] == [flag.span for flag in flags[1]])

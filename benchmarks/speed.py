@@ -24,7 +24,7 @@ from affray.ui import window
 from PySide6.QtCore import QTimer
 
 def look(top):
-    sources = top.workstation and top.workstation.desk.board.sources.values()
+    sources = top.workstation and top.workstation.controller.board.sources.values()
     if sources and all(source.status == "complete" for source in sources):
         top.close()
     else:

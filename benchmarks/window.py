@@ -38,7 +38,7 @@ from affray.ui import window
 
 def look():
     [top] = [it for it in QApplication.topLevelWidgets() if it.inherits("QMainWindow")]
-    picture = top.workstation and top.workstation.stage.active.image
+    picture = top.workstation and top.workstation.wall.active.image
     if top.windowHandle().isExposed() and (picture or len(sys.argv) == 1):
         top.repaint()
         print(flush=True)
@@ -104,9 +104,9 @@ def during_a_scan(window: MainWindow, folder: Path) -> None:
     window.open_paths([folder / "case"])
     until(lambda: window.workstation and "left" in window.workstation.scan_bar.words.text())
     station = window.workstation
-    view, queue, playhead = station.stage.active, station.queue.list, station.playhead
+    view, queue, playhead = station.wall.active, station.queue.list, station.playhead
     stalls, waits = Stalls(), []
-    keys = [item.key for item in station.desk.board.by_recording[flagged]]
+    keys = [item.key for item in station.controller.board.by_recording[flagged]]
     for key in np.random.default_rng(0).permutation(keys * 2).tolist():
         index = queue.model().index(station.queue.rows.row_of[key])
         queue.scrollTo(index)
@@ -165,7 +165,7 @@ def in_a_large_case(window: MainWindow, case: Path) -> None:
     window.open_paths([case])
     seconds = until(lambda: window.workstation and window.workstation.timeline.lanes.drawn)
     station = window.workstation
-    board = station.desk.board
+    board = station.controller.board
     print(f"{len(board.sources):,} recordings and {board.left:,} flags", end="")
     print(f" open in {seconds:.2f} s (target 2 s)")
     rest(1)
@@ -182,10 +182,11 @@ def in_a_large_case(window: MainWindow, case: Path) -> None:
             step(number)
             rest(pause)
         print(f"{name}: {stalls.longest()}")
-    left = station.desk.board.left
+    left = station.controller.board.left
     window.commands.less_sensitive.trigger()
     window.commands.less_sensitive.trigger()
-    print(f"A new sensitivity re-flags it in {until(lambda: station.desk.board.left < left):.2f} s")
+    seconds = until(lambda: station.controller.board.left < left)
+    print(f"A new sensitivity re-flags it in {seconds:.2f} s")
     window.close_case()
 
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.cli import main
 from affray.core.files import sha256
 from affray.core.span import Span
@@ -75,7 +75,7 @@ def test_a_file_is_overwritten_only_when_asked(affray, tmp_path):
 
 def test_a_case_goes_out_and_is_checked(affray, tmp_path):
     with open_paths([tmp_path / "yard.mp4"], case=tmp_path / "case") as review:
-        review.verdicts.add([Place(*review.board.sources, Span(1, 2))], Kind.INCIDENT)
+        review.verdicts.add([Place(*review.board.sources, Span(1, 2))], MarkKind.INCIDENT)
     assert affray("clip yard.mp4 --from 1 --to 2 --case case -o a.mp4")[0] == 0
     assert affray("report case -o a.pdf --tables rows")[0] == 0
     assert sha256(tmp_path / "a.mp4") in (tmp_path / "rows/clips.csv").read_text("utf-8")

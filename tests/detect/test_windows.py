@@ -51,6 +51,6 @@ def test_two_pictures_a_second_in_a_file_of_25_do_not_pass_as_clean(tmp_path):
         return street((50 + 10 * (number // 12), 100))
 
     path = write_video(tmp_path / "choppy.mp4", 150, rate=25, size=SIZE, draw=draw)
-    [findings] = scan_files([path], SHIPPED_MODEL).findings
+    [findings] = scan_files([path], SHIPPED_MODEL).recordings
     assert [stretch.state for stretch in findings.coverage] == [State.TOO_POOR]
     assert "too few frames" in findings.warnings[0]

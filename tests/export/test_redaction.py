@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.span import Span
@@ -35,7 +35,7 @@ def source(tmp_path_factory):
 def key(review, source):
     """A recording with an incident, and the face boxed throughout."""
     [key] = review.add([source]).recordings.values()
-    review.verdicts.add([Place(key, Span(1, 5))], Kind.INCIDENT)
+    review.verdicts.add([Place(key, Span(1, 5))], MarkKind.INCIDENT)
     box(review, key, EVERY_FRAME, EVERY_FRAME)
     return key
 

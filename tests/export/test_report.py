@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError, Cancelled
 from affray.core.files import sha256
 from affray.core.geometry import Zone
@@ -40,8 +40,8 @@ def key(review, source):
     key = add(review, source, Motion(12, 18, 0.9))
     review.settings.describe(title="Yard", reference="R-17", reviewer="@reviewer", notes="")
     review.settings.set_clock(review.board.sources[key].camera.id, 60, None, "a radio clock")
-    review.verdicts.add([Place(key, Span(2, 5))], Kind.INCIDENT, NOTE)
-    review.verdicts.add([Place(key, Span(7, 8))], Kind.BOOKMARK, "A car leaves")
+    review.verdicts.add([Place(key, Span(2, 5))], MarkKind.INCIDENT, NOTE)
+    review.verdicts.add([Place(key, Span(7, 8))], MarkKind.BOOKMARK, "A car leaves")
     review.mark_watched(key, Span(1, 9))
     return key
 
@@ -108,7 +108,7 @@ def test_a_report_owns_up_to_what_is_not_known(review, recorder_files, report):
     damaged, bare, _ = (
         review.add([path]).recordings[path] for path in map(recorder_files.joinpath, names)
     )
-    review.verdicts.add([Place(damaged, Span(6, 14))], Kind.INCIDENT)
+    review.verdicts.add([Place(damaged, Span(6, 14))], MarkKind.INCIDENT)
     review.settings.set_overrides(bare, Overrides(rate=20))
     text = report()
     for fact in [

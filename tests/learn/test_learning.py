@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core import places
 from affray.core.documents import pack
 from affray.core.errors import AffrayError
@@ -25,7 +25,7 @@ def taught(review, minute):
     """A camera with two false alarms of one kind and a fight. The first is in the library."""
     motions = Motion(0, 8, 0.9, FLAPPING), Motion(15, 20, 0.8, FLAPPING), Motion(30, 35, 0.7, FIGHT)
     add(review, minute(), *motions)
-    review.verdicts.judge(review.board.queue()[:1], Kind.FALSE_ALARM)
+    review.verdicts.judge(review.board.queue()[:1], MarkKind.FALSE_ALARM)
     teaching.sync_library(review)
 
 
@@ -57,13 +57,13 @@ def test_a_case_keeps_its_model_until_told_and_then_needs_no_footage(review, tau
     use_model(review, versions.active_model_path())
     Scanning(review).run()
     listed = [(item.start, item.kind) for item in review.refresh().queue("time")]
-    assert listed == [(0, Kind.FALSE_ALARM), (30, Kind.UNREVIEWED)]
+    assert listed == [(0, MarkKind.FALSE_ALARM), (30, MarkKind.UNREVIEWED)]
     assert review.board.details.model.name == "plain, learned 1"
 
 
 def test_a_missed_incident_is_found_next_time(review, minute):
     key = add(review, minute(), Motion(6, 20, 0.2, SHOVING))
-    review.verdicts.add([Place(key, Span(6, 20))], Kind.INCIDENT)
+    review.verdicts.add([Place(key, Span(6, 20))], MarkKind.INCIDENT)
     teaching.sync_library(review)
     outcome = learn()
     assert (outcome.before.incidents, outcome.after.incidents) == (0, 1)
@@ -90,7 +90,7 @@ def test_a_verdict_undone_just_before_a_kill_is_not_learned(review, taught):
 
 def test_a_fight_marked_as_a_false_alarm_is_refused(review, minute):
     add(review, minute(), Motion(6, 11, 0.8))
-    review.verdicts.judge(review.board.queue(), Kind.FALSE_ALARM)
+    review.verdicts.judge(review.board.queue(), MarkKind.FALSE_ALARM)
     teaching.sync_library(review)
     [vectors] = library.folder().glob("*/*.vectors")
     vectors.write_bytes(pack(reference_fight(3)))
@@ -117,8 +117,8 @@ def test_a_lesson_shortens_its_reach_rather_than_mute_fights_in_its_view():
 
 def test_a_stretch_marked_both_ways_counts_as_an_incident(review, minute):
     key = add(review, minute(), Motion(0, 8, 0.9, FLAPPING), Motion(30, 38, 0.9, SHOVING))
-    review.verdicts.add([Place(key, Span(0, 40))], Kind.FALSE_ALARM)
-    review.verdicts.add([Place(key, Span(30, 38))], Kind.INCIDENT)
+    review.verdicts.add([Place(key, Span(0, 40))], MarkKind.FALSE_ALARM)
+    review.verdicts.add([Place(key, Span(30, 38))], MarkKind.INCIDENT)
     teaching.sync_library(review)
     learn()
     assert peak(FLAPPING) < 0.5 < peak(SHOVING)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from affray.case import audit
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
 from affray.core.span import Span
 from affray.learn import library
@@ -18,7 +18,7 @@ from tests.cases import add
 OPEN = """
 import sys
 from pathlib import Path
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
 from affray.core.span import Span
 from affray.review.items import Place
@@ -29,7 +29,7 @@ review, first = Review(Path(sys.argv[1])), int(sys.argv[2])
 
 def judge(frame):
     place = Place(key, Span(frame / 10, (frame + 1) / 10))
-    print(review.verdicts.add([place], Kind.INCIDENT, "note " * 200).key, flush=True)
+    print(review.verdicts.add([place], MarkKind.INCIDENT, "note " * 200).key, flush=True)
 """
 JUDGE_ON = "for frame in range(first, first + 150): judge(frame)\ninput()"
 FILL_THE_DISK = """
@@ -91,12 +91,12 @@ def test_a_full_database_acknowledges_nothing(review, minute):
     key = add(review, minute())
     review.case._database.rows("PRAGMA max_page_count = 1")
     with pytest.raises(AffrayError, match="Free some disk space"):
-        review.verdicts.add([Place(key, Span(1, 2))], Kind.INCIDENT, "note " * 50_000)
+        review.verdicts.add([Place(key, Span(1, 2))], MarkKind.INCIDENT, "note " * 50_000)
     assert (review.refresh().items, review.verdicts.undo_label) == ({}, None)
 
 
 def test_the_library_catches_up_after_a_kill_in_the_middle_of_a_clip(review, minute):
-    review.verdicts.add([Place(add(review, minute()), Span(0, 30))], Kind.INCIDENT)
+    review.verdicts.add([Place(add(review, minute()), Span(0, 30))], MarkKind.INCIDENT)
     with start(review, STALL_IN_THE_CUT) as window:
         assert window.stdout.readline() == "cutting\n"
         window.kill()

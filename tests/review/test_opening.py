@@ -5,7 +5,7 @@ import pytest
 
 from affray.case import intake
 from affray.case.known import recent_cases
-from affray.case.records import Kind, Presence
+from affray.case.records import MarkKind, Presence
 from affray.core.errors import AffrayError
 from affray.core.span import Span
 from affray.review.items import Place
@@ -21,7 +21,7 @@ def judged(minute):
     with open_paths([path]) as review:
         [key] = review.board.sources
         intake.verify(review.case, review.case.recording(key))
-        review.verdicts.add([Place(key, Span(1, 2))], Kind.INCIDENT)
+        review.verdicts.add([Place(key, Span(1, 2))], MarkKind.INCIDENT)
         return path, review.case.folder, key
 
 

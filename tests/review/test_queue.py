@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
 from affray.core.flags import Scores, find_flags
 from affray.core.geometry import Zone
@@ -21,8 +21,8 @@ def test_order_and_filters(review, minute):
     assert [item.start for item in board.queue("score")] == [30, 6, 45]
     assert [item.start for item in board.queue("time")] == [6, 30, 45]
     assert [item.start for item in board.queue("time", board.sources[gate].camera.id)] == [30, 45]
-    review.verdicts.judge(board.queue()[:1], Kind.UNSURE)
-    assert [item.start for item in review.refresh().queue(kinds=[Kind.UNSURE])] == [30]
+    review.verdicts.judge(board.queue()[:1], MarkKind.UNSURE)
+    assert [item.start for item in review.refresh().queue(kinds=[MarkKind.UNSURE])] == [30]
     assert review.refresh() is review.refresh()
 
 
@@ -46,10 +46,10 @@ def test_an_impossible_threshold_is_refused(review, threshold):
 
 def test_a_flag_that_grows_past_its_verdict_asks_again_for_the_new_part(review, minute):
     add(review, minute(), Motion(6, 14, 0.9), Motion(13, 29, 0.3))
-    review.verdicts.judge(review.board.queue(), Kind.FALSE_ALARM)
+    review.verdicts.judge(review.board.queue(), MarkKind.FALSE_ALARM)
     review.settings.set_threshold(0.2)
     judged, rest = review.refresh().queue("time")
-    assert rest.kind is Kind.UNREVIEWED
+    assert rest.kind is MarkKind.UNREVIEWED
     assert spans([rest]) == [(spans([judged])[0].end, 28.9)]
 
 
@@ -76,7 +76,7 @@ def test_a_fight_across_consecutive_files_is_one_flag(review, minute, second, pa
     add(review, minute("ch02_20260314093100.mp4"))
     queue = review.board.queue("time")
     assert [len(item.parts) for item in queue] == parts
-    review.verdicts.judge(queue, Kind.INCIDENT)
+    review.verdicts.judge(queue, MarkKind.INCIDENT)
     assert review.refresh().left == 0
     if parts == [2]:
         assert spans(review.board.queue()) == [(52.5, 60), (0, 7.9)]
@@ -87,10 +87,10 @@ def test_next_likely_leaves_out_what_is_flagged_judged_or_watched(review, minute
     scores = {0: 0.9, 12: 0.2, 24: 0.4, 36: 0.3, 48: 0.45}
     key = add(review, minute(), *(Motion(at, at + 4, score) for at, score in scores.items()))
     review.mark_watched(key, Span(35, 41))
-    review.verdicts.add([Place(key, Span(48, 52))], Kind.UNSURE)
+    review.verdicts.add([Place(key, Span(48, 52))], MarkKind.UNSURE)
     likely = review.refresh().next_likely()
     assert [item.start for item in likely] == [24, 12]
-    review.verdicts.judge(likely[:1], Kind.INCIDENT)
+    review.verdicts.judge(likely[:1], MarkKind.INCIDENT)
     assert [item.start for item in review.refresh().next_likely()] == [12]
 
 

@@ -34,7 +34,7 @@ class InlinePool:
 
 
 def scan(*paths, pool=None, **options):
-    return scan_files(paths, SHIPPED_MODEL, pool=pool or InlinePool(), **options).findings
+    return scan_files(paths, SHIPPED_MODEL, pool=pool or InlinePool(), **options).recordings
 
 
 def assert_same(one, other):

@@ -9,7 +9,7 @@ from affray.scan.findings import scan_files
 def test_the_fight_in_the_cafe_is_flagged_and_the_campus_is_not(footage):
     paths = [footage / "untrimmed/violent/cafe.mp4", footage / "everyday/ordinary/campus.mp4"]
     batch = scan_files(paths, SHIPPED_MODEL)
-    cafe, campus = (find_flags(each.curve, batch.threshold) for each in batch.findings)
+    cafe, campus = (find_flags(each.curve, batch.threshold) for each in batch.recordings)
     assert sum(flag.span.overlap(Span(5, 25)) for flag in cafe) > 15
     assert campus == []
-    assert [each.status for each in batch.findings] == ["complete", "complete"]
+    assert [each.status for each in batch.recordings] == ["complete", "complete"]

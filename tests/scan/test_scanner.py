@@ -134,18 +134,18 @@ def test_a_file_that_goes_or_changes_keeps_what_was_done(video, mishap, message)
         if 0.3 < done < 0.4:
             mishap(video)
 
-    [findings] = scan_files([video], SHIPPED_MODEL, pool=InlinePool(), progress=progress).findings
-    assert findings.status == "partial"
-    assert message in findings.problem
-    assert [stretch.state for stretch in findings.coverage] == ["analysed", "not_analysed"]
-    assert len(findings.curve) > 0
+    [result] = scan_files([video], SHIPPED_MODEL, pool=InlinePool(), progress=progress).recordings
+    assert result.status == "partial"
+    assert message in result.problem
+    assert [stretch.state for stretch in result.coverage] == ["analysed", "not_analysed"]
+    assert len(result.curve) > 0
 
 
 def test_footage_too_brief_to_judge_is_never_called_analysed(tmp_path):
     times = [*np.arange(30) / 10, 20, 20.1, 20.2, *(40 + np.arange(30) / 10)]
-    [findings] = scan(write_video(tmp_path / "a.mkv", times=times))
-    assert findings.coverage[2] == (20, 20.3, State.TOO_POOR)
-    assert State.NOT_ANALYSED not in [stretch.state for stretch in findings.coverage]
+    [result] = scan(write_video(tmp_path / "a.mkv", times=times))
+    assert result.coverage[2] == (20, 20.3, State.TOO_POOR)
+    assert State.NOT_ANALYSED not in [stretch.state for stretch in result.coverage]
     [single] = scan(write_video(tmp_path / "b.mp4", 1))
     assert (single.status, single.peak_score) == ("complete", None)
 

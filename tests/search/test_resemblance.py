@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
 from affray.core.span import Span
 from affray.review.items import Item, Place
@@ -20,13 +20,13 @@ def keys(review, minute):
 
 def waiting(review):
     rerank(review)
-    return review.refresh().queue(kinds=[Kind.UNREVIEWED])
+    return review.refresh().queue(kinds=[MarkKind.UNREVIEWED])
 
 
 def test_flags_move_towards_the_verdicts_that_they_resemble(review, keys):
     flapping, _, _, fight, _ = before = waiting(review)
-    review.verdicts.judge([flapping], Kind.FALSE_ALARM)
-    review.verdicts.judge([fight], Kind.INCIDENT)
+    review.verdicts.judge([flapping], MarkKind.FALSE_ALARM)
+    review.verdicts.judge([fight], MarkKind.INCIDENT)
     assert [(item.start, np.sign(item.nudge), item.reason) for item in waiting(review)] == [
         (21, 1, "Like incident at 0:00:30 on yard"),
         (15, 0, ""),
@@ -39,8 +39,8 @@ def test_flags_move_towards_the_verdicts_that_they_resemble(review, keys):
 
 def test_unsure_and_bookmarks_move_nothing(review, keys):
     first, *rest = waiting(review)
-    review.verdicts.judge([first], Kind.UNSURE)
-    review.verdicts.judge([first], Kind.BOOKMARK)
+    review.verdicts.judge([first], MarkKind.UNSURE)
+    review.verdicts.judge([first], MarkKind.BOOKMARK)
     assert waiting(review) == rest
 
 
@@ -55,7 +55,7 @@ def test_find_similar_reaches_other_cameras_and_below_the_threshold(review, keys
 
 def test_find_similar_takes_any_stretch_in_which_something_moves(review, keys):
     def stretch(start, end):
-        return Item("", Kind.UNREVIEWED, (Place(keys[0], Span(start, end)),))
+        return Item("", MarkKind.UNREVIEWED, (Place(keys[0], Span(start, end)),))
 
     assert find_similar(review, stretch(29, 36))[0].start == 21
     with pytest.raises(AffrayError, match="Nothing moves"):

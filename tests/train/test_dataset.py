@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from affray.core.errors import AffrayError
-from affray.train.dataset import Clip, read_dataset
+from affray.train.dataset import LabelledClip, read_dataset
 from affray.train.folds import FOLDS, assign_folds
 
 SAVED = {
@@ -23,8 +23,8 @@ def table(folder, text, encoding="utf-8"):
 @pytest.mark.parametrize("way", SAVED)
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, way):
     assert read_dataset(table(tmp_path, SAVED[way])) == [
-        Clip(tmp_path / "a" / "é.mp4", "a/é.mp4", True, "x"),
-        Clip(tmp_path / "b.mp4", "b.mp4", False, "y"),
+        LabelledClip(tmp_path / "a" / "é.mp4", "a/é.mp4", True, "x"),
+        LabelledClip(tmp_path / "b.mp4", "b.mp4", False, "y"),
     ]
 
 
@@ -59,7 +59,7 @@ def test_folders_as_public_sets_ship_them(tmp_path):
 
 @given(st.integers(2, 30), st.integers(2, 30))
 def test_sources_of_each_label_are_spread_over_the_folds(violent, ordinary):
-    clips = [Clip(None, "", n < violent, str(n)) for n in range(violent + ordinary)]
+    clips = [LabelledClip(None, "", n < violent, str(n)) for n in range(violent + ordinary)]
     folds = assign_folds(clips, np.random.default_rng(0))
     for label in (True, False):
         loads = np.bincount([folds[c.source] for c in clips if c.violent == label], minlength=FOLDS)

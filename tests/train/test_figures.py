@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 
 from affray.core.flags import Scores
-from affray.train.dataset import Clip
-from affray.train.evaluation import Outcome
+from affray.train.dataset import LabelledClip
+from affray.train.evaluation import ScoredClip
 from affray.train.figures import measure
 
 
 def outcome(name, violent, peak, collection="fights", seconds=2.0):
     windows = Scores(np.array([[0.0, 2.0]]), np.int32([[0, 0, 9, 9]]), np.array([peak]))
-    return Outcome(Clip(None, name, violent, name, collection), seconds, None, windows, 0.5)
+    return ScoredClip(
+        LabelledClip(None, name, violent, name, collection), seconds, None, windows, 0.5
+    )
 
 
 def test_figures_of_a_case_worked_by_hand():

@@ -75,8 +75,8 @@ def test_no_fold_is_fitted_to_a_source_that_it_scores(described, monkeypatch):
     monkeypatch.setattr(evaluation, "train", watched)
     folds = list(evaluation.cross_validate(described, SMALL, silent))
     for sources, fold in zip(fitted, folds, strict=True):
-        assert sources.isdisjoint(outcome.clip.source for outcome in fold.outcomes)
-    assert sum(len(fold.outcomes) for fold in folds) == 2 * SOURCES
+        assert sources.isdisjoint(outcome.clip.source for outcome in fold.scored)
+    assert sum(len(fold.scored) for fold in folds) == 2 * SOURCES
 
 
 def test_evaluate_writes_figures_and_a_plot(data, tmp_path):

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QMainWindow, QMessageBox
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.span import Span
 from affray.export import package
 from affray.review.items import Place
@@ -31,7 +31,7 @@ def window(qtbot, themed, review):
 @pytest.fixture
 def place(review, tmp_path):
     [key] = review.add([write_video(tmp_path / "face.mp4", 60, draw=scene)]).recordings.values()
-    [place] = review.verdicts.add([Place(key, Span(3, 4))], Kind.INCIDENT).parts
+    [place] = review.verdicts.add([Place(key, Span(3, 4))], MarkKind.INCIDENT).parts
     review.refresh()
     return place
 

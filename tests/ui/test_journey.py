@@ -14,7 +14,7 @@ from pytestqt.qtbot import QtBot
 
 from affray import demo
 from affray.case import audit
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.span import Span
 from affray.detect.violence import versions
 from affray.footage.cutting import cut
@@ -60,7 +60,7 @@ def first_sitting(folder, reached_the_end):
     QApplication([])
     user = User(SimpleNamespace(addWidget=id, waitUntil=QtBot(None).waitUntil))
     user.drop(folder)
-    user.until(lambda: user.station and user.station.desk.survey.unread == 0)
+    user.until(lambda: user.station and user.station.controller.summary.unread == 0)
     user.press("K", "Ctrl+I")
     user.type("CR/0412")
     user.press("Return")
@@ -69,11 +69,11 @@ def first_sitting(folder, reached_the_end):
     user.press("C", "Ctrl+T")
     user.type("1:00:00")
     user.press("Return", "Z")
-    user.until(lambda: user.station.stage.active.image)
-    drag_across(user, user.station.stage.active, (0.1, 0.05), (0.3, 0.2))
+    user.until(lambda: user.station.wall.active.image)
+    drag_across(user, user.station.wall.active, (0.1, 0.05), (0.3, 0.2))
     user.settle()
 
-    user.until(lambda: not user.station.desk.survey.unscanned)
+    user.until(lambda: not user.station.controller.summary.unscanned)
     user.click_row([len(item.parts) for item in user.rows].index(2))
     user.press("T")
     user.type("=First blow")
@@ -103,7 +103,7 @@ def test_from_a_folder_to_a_verified_package(user, handed_over, tmp_path):
     user.click_entry(recent.topLevelItem(0))
     user.until(lambda: user.station)
     fight, missed = sorted(
-        user.board.queue(kinds=[Kind.INCIDENT]), key=lambda item: -len(item.parts)
+        user.board.queue(kinds=[MarkKind.INCIDENT]), key=lambda item: -len(item.parts)
     )
     second = user.board.sources[missed.recording]
     assert second.clock.corrected(0) == datetime(2026, 3, 14, 21, 30)
@@ -136,7 +136,7 @@ def test_from_a_folder_to_a_verified_package(user, handed_over, tmp_path):
     hidden, whole = (play(path).pictures for path in sorted(package.glob("clips/*")))
     assert max(picture[160:270, 270:370].max() for picture in hidden) < 8
     assert len(whole) >= fight.length * demo.RATE
-    assert audit.first_break(user.station.desk.review.case.entries()) is None
+    assert audit.first_break(user.station.controller.review.case.entries()) is None
 
     def verdict_on_package():
         user.window.commands.verify.trigger()

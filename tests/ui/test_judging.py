@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
 from tests.cases import Motion, add
 from tests.ui.user import CONTROL
@@ -26,14 +26,18 @@ def test_each_verdict_goes_straight_to_the_next_flag(user, review):
     assert user.station.tabs.tabText(0).endswith("1 left")
     assert user.playhead.direction == 1 and user.playhead.moment.time < user.chosen.start
     user.press("U")
-    assert saved(review) == [(9, Kind.UNSURE), (24, Kind.INCIDENT), (39, Kind.FALSE_ALARM)]
+    assert saved(review) == [
+        (9, MarkKind.UNSURE),
+        (24, MarkKind.INCIDENT),
+        (39, MarkKind.FALSE_ALARM),
+    ]
 
 
 def test_undo_returns_to_the_flag_and_redo_judges_it_again(user, review):
     user.press("Down", "Y", "Ctrl+Z")
-    assert (round(user.chosen.start), user.chosen.kind) == (24, Kind.UNREVIEWED)
+    assert (round(user.chosen.start), user.chosen.kind) == (24, MarkKind.UNREVIEWED)
     user.press("Ctrl+Shift+Z")
-    assert (24, Kind.INCIDENT) in saved(review)
+    assert (24, MarkKind.INCIDENT) in saved(review)
     user.press("Del")
     assert review.refresh().left == 3
 
@@ -50,7 +54,7 @@ def test_a_key_judges_the_flag_on_show_not_one_left_behind(user, review):
     user.press("Down")
     user.go_to(42)
     user.press("N")
-    assert [start for start, kind in saved(review) if kind is Kind.FALSE_ALARM] == [39]
+    assert [start for start, kind in saved(review) if kind is MarkKind.FALSE_ALARM] == [39]
 
 
 def test_a_key_judges_nothing_when_the_chosen_flag_is_out_of_sight(user, review):
@@ -64,9 +68,13 @@ def test_several_at_once(user, review):
     user.click_row(0)
     user.click_row(2, CONTROL)
     user.press("N")
-    assert saved(review) == [(9, Kind.FALSE_ALARM), (24, Kind.FALSE_ALARM), (39, Kind.UNREVIEWED)]
+    assert saved(review) == [
+        (9, MarkKind.FALSE_ALARM),
+        (24, MarkKind.FALSE_ALARM),
+        (39, MarkKind.UNREVIEWED),
+    ]
     user.press("Ctrl+A", "U")
-    assert {kind for _, kind in saved(review)} == {Kind.UNSURE}
+    assert {kind for _, kind in saved(review)} == {MarkKind.UNSURE}
 
 
 def test_marks_take_in_exactly_the_frames_on_show(user, review):
@@ -75,16 +83,16 @@ def test_marks_take_in_exactly_the_frames_on_show(user, review):
     user.go_to(5.07)
     user.press("O", "Y")
     [mark] = review.case.refresh().marks.values()
-    assert (mark.kind, mark.parts[0].frames) == (Kind.INCIDENT, range(20, 51))
+    assert (mark.kind, mark.parts[0].frames) == (MarkKind.INCIDENT, range(20, 51))
 
 
 def test_a_bookmark_leaves_the_flag_open(user, review):
     user.go_to(26)
     user.press("B")
-    assert (26, Kind.BOOKMARK) in saved(review)
+    assert (26, MarkKind.BOOKMARK) in saved(review)
     assert review.board.left == 3
     user.press("Y")
-    assert saved(review)[1:3] == [(24, Kind.INCIDENT), (26, Kind.BOOKMARK)]
+    assert saved(review)[1:3] == [(24, MarkKind.INCIDENT), (26, MarkKind.BOOKMARK)]
 
 
 def test_typing_a_note_judges_nothing_and_the_note_stays_with_its_flag(user, review):
@@ -92,7 +100,7 @@ def test_typing_a_note_judges_nothing_and_the_note_stays_with_its_flag(user, rev
     user.type("<i>yes, nun</i> b")
     user.press("Down")
     notes = [(item.kind, item.note) for item in review.refresh().queue()]
-    assert notes == [(Kind.UNREVIEWED, text) for text in ("<i>yes, nun</i> b", "", "")]
+    assert notes == [(MarkKind.UNREVIEWED, text) for text in ("<i>yes, nun</i> b", "", "")]
     assert user.station.verdict_bar.note.text() == ""
 
 
@@ -121,15 +129,15 @@ def test_a_verdict_that_cannot_be_saved_is_not_acknowledged(user, monkeypatch):
 
     user.press("Down")
     flag = user.chosen
-    monkeypatch.setattr(user.station.desk.review.verdicts, "judge", refuse)
+    monkeypatch.setattr(user.station.controller.review.verdicts, "judge", refuse)
     user.press("Y")
     assert user.read_message() == "The disk is full."
     assert user.chosen == flag
 
 
 def test_a_verdict_from_another_window_appears(user, review):
-    review.verdicts.judge(review.board.queue()[:1], Kind.INCIDENT)
-    user.until(lambda: user.rows[0].kind is Kind.INCIDENT)
+    review.verdicts.judge(review.board.queue()[:1], MarkKind.INCIDENT)
+    user.until(lambda: user.rows[0].kind is MarkKind.INCIDENT)
 
 
 def test_order_and_filter(user):
@@ -146,21 +154,21 @@ def test_sensitivity_reflags_and_verdicts_survive_it(user, review):
     user.until(lambda: len(user.rows) == 4)
     user.press(*["Ctrl+Down"] * 16)
     user.until(lambda: len(user.rows) == 1)
-    assert saved(review) == [(24, Kind.INCIDENT)]
+    assert saved(review) == [(24, MarkKind.INCIDENT)]
 
 
 def test_an_empty_queue_is_no_all_clear_and_offers_more(user, review):
     user.press("Ctrl+A", "N")
-    assert "not an all-clear" in user.station.queue.outlook.words.text()
+    assert "not an all-clear" in user.station.queue.empty_card.words.text()
     user.click_button("Show the next most likely")
-    user.until(lambda: user.rows[0].kind is Kind.UNREVIEWED)
+    user.until(lambda: user.rows[0].kind is MarkKind.UNREVIEWED)
     assert 51 <= user.chosen.start < 58
     user.press("Y")
-    assert saved(review)[-1][1] is Kind.INCIDENT
+    assert saved(review)[-1][1] is MarkKind.INCIDENT
 
 
 def test_a_zone_drawn_on_the_picture_takes_its_flags_away(user):
-    view = user.station.stage.active
+    view = user.station.wall.active
     frame = view.frame_rect().toRect()
     user.press("Z")
     for corner in (
@@ -192,7 +200,7 @@ def test_a_flag_that_has_grown_is_played_again_before_it_is_dismissed(user, revi
     user.press("N")
     assert not review.case.refresh().marks and user.playhead.direction == 1
     user.press("N")
-    assert [mark.kind for mark in review.case.refresh().marks.values()] == [Kind.FALSE_ALARM]
+    assert [mark.kind for mark in review.case.refresh().marks.values()] == [MarkKind.FALSE_ALARM]
 
 
 def test_a_case_that_was_begun_goes_on_from_the_first_open_flag(user, review):
@@ -200,5 +208,5 @@ def test_a_case_that_was_begun_goes_on_from_the_first_open_flag(user, review):
     user.open(review.case.folder)
     user.frame()
     user.press("Down")
-    assert (user.chosen.kind, user.rows[0].kind) == (Kind.UNREVIEWED, Kind.INCIDENT)
+    assert (user.chosen.kind, user.rows[0].kind) == (MarkKind.UNREVIEWED, MarkKind.INCIDENT)
     user.until(lambda: len(user.rows) == 3)

@@ -3,11 +3,11 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.detect.violence import versions
 from affray.learn import library
 from affray.ui.learning.library import LibraryDialog
-from affray.ui.tasks import Newest
+from affray.ui.tasks import RequestThread
 from tests.cases import Motion, add
 
 CLEANER = 40  # a kind of motion
@@ -45,7 +45,7 @@ def test_the_library_plays_relabels_and_deletes(user):
     user.click_button("Relabel as violent")
     user.click_button("Relabel")
     user.until(lambda: view.summary.text() == "1 clip: 1 violent, 0 ordinary")
-    user.until(lambda: Kind.INCIDENT in [item.kind for item in user.rows])
+    user.until(lambda: MarkKind.INCIDENT in [item.kind for item in user.rows])
     user.until(lambda: view.player.image)
     user.click_entry(view.tree.topLevelItem(0))
     user.click_button("Delete")
@@ -62,7 +62,7 @@ def test_closing_the_library_at_once_leaves_nothing_playing(user):
     view.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose, False)
     view.reject()
     user.until(view.tree.topLevelItemCount)
-    assert not any(thread.isRunning() for thread in view.findChildren(Newest))
+    assert not any(thread.isRunning() for thread in view.findChildren(RequestThread))
 
 
 def test_learning_shows_before_and_after_and_rolls_back(user):

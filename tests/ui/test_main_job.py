@@ -4,7 +4,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 
 from affray import demo
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.footage.index import read_index
 from affray.learn import library
 from affray.ui.selection import LEAD_SECONDS
@@ -15,7 +15,7 @@ def test_from_a_dropped_file_to_a_clip_and_a_report(user, tmp_path):
 
     # 1. It shows and plays, while a scan runs.
     assert user.drop(scene) == Qt.DropAction.CopyAction
-    user.until(lambda: user.station and user.station.stage.active.image)
+    user.until(lambda: user.station and user.station.wall.active.image)
     user.until(lambda: user.station.scan_bar.words.text().startswith("Scanning"))
     assert user.station.scan_bar.bar.isVisible()
     user.until(lambda: user.playhead.moment.time > 0.3)
@@ -32,7 +32,7 @@ def test_from_a_dropped_file_to_a_clip_and_a_report(user, tmp_path):
     lanes = user.station.timeline.lanes
     user.click(lanes, lanes.rect_of(fight.parts[0]).center().toPoint())
     assert user.playhead.moment.time == fight.start - LEAD_SECONDS
-    user.until(lambda: user.station.stage.active.box)
+    user.until(lambda: user.station.wall.active.box)
 
     # 4. One key each. Both verdicts reach the library, and outlast a restart.
     user.press("Y")
@@ -45,11 +45,11 @@ def test_from_a_dropped_file_to_a_clip_and_a_report(user, tmp_path):
     user.start()
     user.open(scene)
     kinds = [item.kind for item in user.rows]
-    assert kinds.count(Kind.INCIDENT) == kinds.count(Kind.FALSE_ALARM) == 1
+    assert kinds.count(MarkKind.INCIDENT) == kinds.count(MarkKind.FALSE_ALARM) == 1
 
     # 5. A clip and a report.
     clip, report = tmp_path / "fight.mp4", tmp_path / "report.pdf"
-    user.click_row(kinds.index(Kind.INCIDENT))
+    user.click_row(kinds.index(MarkKind.INCIDENT))
     for key, path in [("E", clip), ("Ctrl+R", report)]:
         user.press(key)
         user.type(str(path), into=user.dialog().path)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItemIterator
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.scan import tasks
 from tests.cases import Motion, add
 from tests.scan import faults
@@ -43,18 +43,18 @@ def test_every_kind_of_recorder_file_shows_the_right_frames(user, plain, recorde
         word = {"partial": "Partial", "unreadable": "Unreadable"}.get(answers["status"])
         assert entry.text(1) == word if word else entry.text(1) not in ("Partial", "Unreadable")
         if answers["status"] == "unreadable":
-            assert user.station.stage.active.message == user.playhead.slot.source.problem
+            assert user.station.wall.active.message == user.playhead.slot.source.problem
         for time, number in answers.get("frame_at", []):
             user.go_to(time)
             assert user.frame() == number, f"{name} at {time}"
         if "aspect" in answers:
-            shown = user.station.stage.active.frame_rect()
+            shown = user.station.wall.active.frame_rect()
             assert shown.width() / shown.height() == pytest.approx(answers["aspect"], abs=0.01)
         for state, words in [("not_recorded", "recorded nothing"), ("unreadable", "damaged")]:
             if state in answers:
                 user.go_to(sum(answers[state]) / 2)
                 assert user.frame() is None
-                assert words in user.station.stage.active.message
+                assert words in user.station.wall.active.message
 
 
 def test_a_cancelled_scan_does_not_look_clean_and_can_go_on(user, plain, tmp_path):
@@ -62,7 +62,7 @@ def test_a_cancelled_scan_does_not_look_clean_and_can_go_on(user, plain, tmp_pat
     user.window.commands.cancel_scan.trigger()
     words = user.station.scan_bar.words
     user.until(lambda: words.text().startswith("Scan stopped"))
-    assert user.station.queue.outlook.heading.text() == "The scan is not finished"
+    assert user.station.queue.empty_card.heading.text() == "The scan is not finished"
     user.press("Ctrl+P")
     user.until(lambda: words.text() == "6 s analysed")
 
@@ -103,7 +103,7 @@ def test_a_recent_case_is_one_click_away(user, review, minute):
     user.click_entry(recent.topLevelItem(0))
     user.until(lambda: user.station)
     user.press("Down", "Y", "Ctrl+Z")  # keys act once, and on the case that is now open
-    assert [item.kind for item in user.rows] == [Kind.UNSURE]
+    assert [item.kind for item in user.rows] == [MarkKind.UNSURE]
 
 
 def test_a_failed_open_keeps_the_case_that_is_open(user, review, minute, tmp_path):
@@ -153,7 +153,7 @@ def test_a_corrected_frame_rate_keeps_a_verdict_on_its_frames(user, review, minu
     assert "overridden" in user.station.notices.recording.words.text()
     user.go_to(5)
     assert user.frame() == 100
-    shown = user.station.stage.active.frame_rect()
+    shown = user.station.wall.active.frame_rect()
     assert shown.width() / shown.height() == pytest.approx(16 / 9, abs=0.01)
 
 

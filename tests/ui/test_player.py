@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QSlider
 
 from affray import demo
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.ui.player import sound
 from tests.cases import Motion, add
 from tests.ui.user import CONTROL, pixels
@@ -31,7 +31,7 @@ def cameras(user, review, minute):
 
 
 def frames_shown(user):
-    numbers, view = [], user.station.stage.active
+    numbers, view = [], user.station.wall.active
     view.shown.connect(lambda: numbers.append(number_of(pixels(view.image))))
     return numbers
 
@@ -95,7 +95,7 @@ def test_skimming_at_full_speed_does_not_count_as_watching(user, yard, review):
 
 
 def test_zoom_keeps_the_point_under_the_mouse_and_drag_pans(user, yard):
-    view = user.station.stage.active
+    view = user.station.wall.active
     user.scroll(view, view.rect().center(), 8)
     point, before = view.rect().center() + QPoint(60, 20), view.frame_rect()
     user.scroll(view, point, 2)
@@ -111,7 +111,7 @@ def test_zoom_keeps_the_point_under_the_mouse_and_drag_pans(user, yard):
 def test_brightness_and_the_foreground_change_the_view(user, review):
     add(review, demo.scene_path())
     user.open_case(review)
-    view = user.station.stage.active
+    view = user.station.wall.active
     user.go_to(3)
     user.frame()
     plain = pixels(view.image).astype(int)
@@ -120,7 +120,7 @@ def test_brightness_and_the_foreground_change_the_view(user, review):
     tinted = (pixels(view.image) != plain).any(axis=2)
     assert 0 < tinted.mean() < 0.2  # people walk, and the street stays
     user.press("Shift+V", "Ctrl+B")
-    user.station.stage.findChild(QSlider).setValue(60)
+    user.station.wall.findChild(QSlider).setValue(60)
     user.frame()
     assert pixels(view.image).mean() > plain.mean() + 20
 
@@ -200,7 +200,7 @@ def test_going_to_a_time_of_day_past_midnight(user, cameras):
 def test_side_by_side_follows_a_corrected_clock(user, cameras):
     user.go_to(25)
     user.press("2")
-    left, right = user.station.stage.views[:2]
+    left, right = user.station.wall.views[:2]
     assert (user.frame(left), user.frame(right)) == (250, 50)
     user.click(right)
     user.press("Ctrl+T")
@@ -229,4 +229,4 @@ def test_views_of_one_incident_are_linked(user, cameras, review):
     user.click_row(1, CONTROL)
     user.press("Ctrl+L", "Y")
     board = review.refresh()
-    assert [item.kind for item in board.views(board.queue()[0])] == [Kind.INCIDENT] * 2
+    assert [item.kind for item in board.views(board.queue()[0])] == [MarkKind.INCIDENT] * 2

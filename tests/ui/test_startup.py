@@ -16,9 +16,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="X11 and its lib
 QUIT_AT_FIRST_PICTURE = """
     from PySide6.QtWidgets import QApplication
     from affray.cli import main
-    from affray.ui.player.picture import Picture
+    from affray.ui.player.picture import PictureWidget
 
-    paint = Picture.paintEvent
+    paint = PictureWidget.paintEvent
 
     def paint_and_quit(self, event):
         paint(self, event)
@@ -27,7 +27,7 @@ QUIT_AT_FIRST_PICTURE = """
             print(QApplication.platformName(), self.window().windowTitle())
             self.window().commands.quit.trigger()
 
-    Picture.paintEvent = paint_and_quit
+    PictureWidget.paintEvent = paint_and_quit
     main()
 """
 

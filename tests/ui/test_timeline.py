@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtTest import QTest
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.coverage import State
 from affray.core.span import Span
 from affray.ui import theme
@@ -53,7 +53,7 @@ def test_a_short_flag_still_shows_in_a_whole_day(user, lanes):
 
 
 @pytest.mark.parametrize(
-    ("draw", "things"), [(marks.draw_coverage, State), (marks.draw_item, Kind)]
+    ("draw", "things"), [(marks.draw_coverage, State), (marks.draw_item, MarkKind)]
 )
 def test_things_differ_by_more_than_colour(themed, draw, things):
     def shape(thing):

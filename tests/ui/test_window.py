@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from affray.ui.tasks import Newest, TaskBar, run_task
+from affray.ui.tasks import RequestThread, TaskBar, run_task
 from tests.cases import Motion, add
 
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
@@ -63,9 +63,9 @@ def test_every_screen_fits_a_small_laptop_and_names_its_controls(user, case, key
 
 def test_escape_closes_the_brightness_panel_and_keeps_the_chosen_flag(user, case):
     user.press("Down", "Ctrl+B")
-    assert user.station.stage.adjust.isVisible()
+    assert user.station.wall.adjust.isVisible()
     user.press("Esc")
-    assert user.station.stage.adjust.isHidden() and user.chosen
+    assert user.station.wall.adjust.isHidden() and user.chosen
 
 
 def endless(progress):
@@ -103,7 +103,7 @@ def test_only_the_newest_waiting_request_is_answered(user):
         go.wait()
         answered.append(request)
 
-    thread = Newest(user.window, answer)
+    thread = RequestThread(user.window, answer)
     thread.ask(1)
     started.wait()
     for request in (2, 3, 4):

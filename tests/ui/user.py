@@ -43,7 +43,7 @@ class User:
 
     @property
     def board(self):
-        return self.station.desk.board
+        return self.station.controller.board
 
     @property
     def playhead(self):
@@ -87,8 +87,8 @@ class User:
     def settle(self):
         """Wait until the window shows all that has been saved."""
         if station := self.station:
-            saved = station.desk.review.case.records.revision
-            self.until(lambda: station.desk.board.inputs.records.revision >= saved)
+            saved = station.controller.review.case.records.revision
+            self.until(lambda: station.controller.board.inputs.records.revision >= saved)
 
     def type(self, text, into=None):
         if into:
@@ -156,7 +156,7 @@ class User:
 
     def frame(self, view=None):
         """The number written in the picture, once that has settled. None if there is no picture."""
-        view = view or self.station.stage.active
+        view = view or self.station.wall.active
         self.until(lambda: not view.busy)
         return None if view.image is None else number_of(pixels(view.image))
 

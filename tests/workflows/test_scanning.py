@@ -59,7 +59,7 @@ def test_a_scan_starts_at_the_playhead_resumes_and_is_never_repeated(review, min
         Scanning(again).run()
         assert actions(again).count("scan") == actions(again).count("intake") == 1
     assert sorted(saved) == sorted(whole.result.chunks - source.result.chunks)
-    [direct] = scan_files([path], active_model_path()).findings
+    [direct] = scan_files([path], active_model_path()).recordings
     assert (whole.status, whole.coverage) == ("complete", direct.coverage)
     assert len(direct.curve) > 30
     np.testing.assert_array_equal(whole.curve.values, direct.curve.values)
@@ -69,7 +69,7 @@ def test_every_file_gets_a_finding_and_none_passes_as_clean(plain, recorder_file
     names = "plain.mp4", "damaged-middle.mp4", "empty.mp4", "absent.mp4"
     batch = scan_into(tmp_path / "case", [recorder_files / it for it in names], threshold=0.3)
     statuses = "complete", "partial", "unreadable", "unreadable"
-    assert {it.path.name: it.status for it in batch.findings} == dict(
+    assert {it.path.name: it.status for it in batch.recordings} == dict(
         zip(names, statuses, strict=True)
     )
     with Review(tmp_path / "case") as review:

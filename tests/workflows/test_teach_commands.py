@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.cli import main
 from affray.learn import library
 from affray.review.session import open_case
@@ -24,7 +24,7 @@ def test_label_learn_and_roll_back(affray, minute, tmp_path):
     assert affray(*label, "--as", "violent")[0] == affray(*label, "--as", "ordinary")[0] == 0
     assert [(clip.label, clip.frames) for clip in library.clips()] == [("ordinary", (100, 145))]
     with open_case(tmp_path / "case") as review:
-        assert [item.kind for item in review.board.queue()] == [Kind.FALSE_ALARM]
+        assert [item.kind for item in review.board.queue()] == [MarkKind.FALSE_ALARM]
     status, output = affray("learn")
     assert (status, "100.0% before, 100.0% after" in output) == (0, True)
     assert "*   1" in affray("models")[1]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.files import sha256
 from affray.core.geometry import Zone
 from affray.core.span import Span
@@ -39,7 +39,7 @@ def labels(review):
 
 def test_a_clip_holds_exactly_the_frames_and_says_where_they_are_from(review, flag):
     review.settings.describe(title="=Bar", reference="", reviewer="A. Reviewer", notes="")
-    review.verdicts.judge([flag], Kind.FALSE_ALARM)
+    review.verdicts.judge([flag], MarkKind.FALSE_ALARM)
     assert labels(review) == ["ordinary"]
     [clip] = library.clips()
     with Reader(index := read_index(clip.file)) as reader:
@@ -54,7 +54,7 @@ def test_one_camera_in_two_cases_is_one_source_for_training(review, minute, tmp_
     with Review(tmp_path / "next week") as other:
         for day, case in enumerate([review, other], 10):
             add(case, minute(f"ch01_202603{day}120000.mp4"), Motion(6, 11, 0.9))
-            case.verdicts.judge(case.board.queue(), Kind.FALSE_ALARM)
+            case.verdicts.judge(case.board.queue(), MarkKind.FALSE_ALARM)
             teaching.sync_library(case)
     first, second = read_dataset(library.folder())
     assert first.source == second.source
@@ -62,19 +62,19 @@ def test_one_camera_in_two_cases_is_one_source_for_training(review, minute, tmp_
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows keeps a user's own folders private")
 def test_only_the_owner_can_read_the_library(review, flag):
-    review.verdicts.judge([flag], Kind.INCIDENT)
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
     teaching.sync_library(review)
     paths = [library.folder(), *library.folder().rglob("[!.]*")]
     assert [path for path in paths if path.stat().st_mode & 0o077] == []
 
 
 def test_the_library_follows_changes_undo_and_trims(review, flag):
-    review.verdicts.judge([flag], Kind.INCIDENT)
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
     assert labels(review) == ["violent"]
-    review.verdicts.judge([flag], Kind.FALSE_ALARM)
+    review.verdicts.judge([flag], MarkKind.FALSE_ALARM)
     assert labels(review) == ["ordinary"]
-    review.verdicts.judge([flag], Kind.UNSURE)
-    review.verdicts.judge([flag], Kind.BOOKMARK)
+    review.verdicts.judge([flag], MarkKind.UNSURE)
+    review.verdicts.judge([flag], MarkKind.BOOKMARK)
     assert labels(review) == []
     for _ in range(3):
         review.verdicts.undo()
@@ -86,21 +86,21 @@ def test_the_library_follows_changes_undo_and_trims(review, flag):
 
 @pytest.mark.parametrize("delete", [teaching.delete, lambda clips: clips[0].file.unlink()])
 def test_a_deleted_clip_stays_deleted_until_the_verdict_is_given_again(review, flag, delete):
-    review.verdicts.judge([flag], Kind.INCIDENT)
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
     teaching.sync_library(review)
     delete(library.clips())
     assert labels(review) == labels(review) == []
     assert list(library.folder().glob("*/*.vectors")) == []
-    assert review.refresh().items[flag.key].kind is Kind.INCIDENT
-    review.verdicts.judge([flag], Kind.INCIDENT)
+    assert review.refresh().items[flag.key].kind is MarkKind.INCIDENT
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
     assert labels(review) == ["violent"]
 
 
 def test_relabelling_changes_the_verdict_or_just_the_clip_if_the_case_is_gone(review, flag):
-    review.verdicts.judge([flag], Kind.INCIDENT)
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
     teaching.sync_library(review)
     teaching.relabel(library.clips()[0], violent=False)
-    assert review.refresh().items[flag.key].kind is Kind.FALSE_ALARM
+    assert review.refresh().items[flag.key].kind is MarkKind.FALSE_ALARM
     assert labels(review) == ["ordinary"]
     review.close()
     shutil.rmtree(review.case.folder)
@@ -110,7 +110,7 @@ def test_relabelling_changes_the_verdict_or_just_the_clip_if_the_case_is_gone(re
 
 
 def test_a_clip_waits_for_missing_footage_and_never_comes_from_changed_footage(review, flag):
-    review.verdicts.judge([flag], Kind.INCIDENT)
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
     path = review.board.sources[flag.recording].path
     content = path.read_bytes()
     path.unlink()
@@ -126,7 +126,7 @@ def test_what_a_zone_ignores_teaches_nothing(review, minute):
     key = add(review, minute(), Motion(6, 11, 0.9), TELEVISION)
     corners = ((0.5, 0.0), (1.0, 0.0), (1.0, 1.0), (0.5, 1.0))
     review.settings.set_zones(review.board.sources[key].camera.id, [Zone(corners, False)])
-    review.verdicts.judge(review.refresh().queue(), Kind.FALSE_ALARM)
+    review.verdicts.judge(review.refresh().queue(), MarkKind.FALSE_ALARM)
     teaching.sync_library(review)
     samples = library.samples_of(library.clips()[0], plain_model().extractor)
     assert samples.boxes.tolist() == [[10, 40, 40, 40]] * 3
@@ -134,7 +134,7 @@ def test_what_a_zone_ignores_teaches_nothing(review, minute):
 
 def test_a_verdict_across_damage_keeps_what_can_be_read(review, recorder_files):
     key = add(review, recorder_files / "damaged-middle.mp4")
-    review.verdicts.add([Place(key, Span(6, 14))], Kind.INCIDENT)
+    review.verdicts.add([Place(key, Span(6, 14))], MarkKind.INCIDENT)
     assert labels(review) == ["violent"]
     assert read_index(library.clips()[0].file).duration == pytest.approx(4, abs=1)
 

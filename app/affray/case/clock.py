@@ -22,7 +22,7 @@ def time_zone(name: str | None) -> ZoneInfo | None:
 
 
 @dataclass(frozen=True)
-class Clock:
+class CorrectedClock:
     pieces: tuple[tuple[float, datetime], ...]  # where each starts, and what the recorder shows
     origin: str  # `stream`, `name` or `burnt-in`
     error: float

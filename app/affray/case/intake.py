@@ -15,7 +15,7 @@ from affray.core.errors import AffrayError
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
 from affray.footage.diagnosis import unreachable
-from affray.footage.source import Identity
+from affray.footage.identity import Identity
 
 _SAMPLE = 1 << 16
 

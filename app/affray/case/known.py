@@ -21,7 +21,7 @@ _SCHEMA = [
 ]
 
 
-class Known(NamedTuple):
+class KnownCase(NamedTuple):
     folder: Path
     case: str
     title: str
@@ -33,7 +33,7 @@ class Known(NamedTuple):
 def remember(store: Store) -> None:
     details, recordings = store.records.details, store.records.recordings.values()
     now, folder = datetime.now(), os.fsencode(store.folder)
-    known = Known(
+    known = KnownCase(
         store.folder, details.case, details.title, details.reference, len(recordings), now
     )
     signs = {sign for it in recordings for sign in _signs(it.path, it.fingerprint)}
@@ -44,11 +44,11 @@ def remember(store: Store) -> None:
         sql.executemany("INSERT INTO footage VALUES (?, ?)", [(sign, folder) for sign in signs])
 
 
-def recent_cases() -> list[Known]:
+def recent_cases() -> list[KnownCase]:
     """The newest first, and only those that are still there."""
     with _register() as register:
         rows = register.rows("SELECT summary FROM cases ORDER BY opened DESC")
-        cases = [from_json(summary, Known, register.path) for (summary,) in rows]
+        cases = [from_json(summary, KnownCase, register.path) for (summary,) in rows]
     return [known for known in cases if is_case(known.folder)]
 
 

@@ -9,7 +9,7 @@ from affray.case.records import ModelUsed
 from affray.core.errors import AffrayError
 from affray.detect.violence import versions
 from affray.detect.violence.model import Model
-from affray.footage.source import Identity
+from affray.footage.identity import Identity
 
 
 def model_of(case: Case) -> Model:

@@ -11,16 +11,16 @@ from typing import Any, NamedTuple, Self
 from affray.core.coverage import Stretch
 from affray.core.geometry import Box, Zone
 from affray.core.span import Span
-from affray.footage.clock import Clock
+from affray.footage.clock import RecorderClock
+from affray.footage.identity import Identity
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
-from affray.footage.source import Identity
 
 
 def new_id() -> str:
     return uuid.uuid4().hex[:16]
 
 
-class Kind(StrEnum):
+class MarkKind(StrEnum):
     """What a person says that a stretch is."""
 
     INCIDENT = "incident"
@@ -129,7 +129,7 @@ class Facts:
     format: str
     timing: str
     rate: float
-    clock: Clock | None
+    clock: RecorderClock | None
     gaps: tuple[Stretch, ...]
     problem: str | None
     warnings: tuple[str, ...]
@@ -178,7 +178,7 @@ class Mark:
     """A verdict, a bookmark, or a flag that someone has trimmed, linked or written a note on."""
 
     id: str
-    kind: Kind
+    kind: MarkKind
     parts: tuple[Part, ...]  # several where it runs on into the camera's next file
     flagged: tuple[Part, ...]  # the flag that it answers, which trimming does not bring back
     score: float | None

@@ -111,16 +111,16 @@ def scan(
             batch = scan_files(files, model or active_model_path(), overrides, threshold, **options)
     if json_path != STANDARD_OUTPUT:
         scan_output.show(batch, skipped)
-    for findings in batch.findings:
-        if findings.problem:
-            complain(f"{findings.path}: {findings.status}. {findings.problem}")
+    for result in batch.recordings:
+        if result.problem:
+            complain(f"{result.path}: {result.status}. {result.problem}")
     if json_path:
         scan_output.write_json(batch, skipped, json_path)
     if csv_path:
         scan_output.write_table(batch, csv_path)
     if not files:
         complain("No footage was found there.")
-    if not (files or skipped) or any(findings.problem for findings in batch.findings):
+    if not (files or skipped) or any(result.problem for result in batch.recordings):
         raise typer.Exit(1)
 
 

@@ -11,7 +11,7 @@ from affray.core.flags import find_flags
 from affray.core.spreadsheet import write_csv
 from affray.core.timecode import format_time
 from affray.export.destination import Destination
-from affray.scan.findings import Batch, Findings
+from affray.scan.findings import BatchResult, RecordingResult
 
 SCHEMA = 1
 COLUMNS = [
@@ -29,31 +29,31 @@ COLUMNS = [
 ]
 
 
-def show(batch: Batch, skipped: Sequence[Path]) -> None:
+def show(batch: BatchResult, skipped: Sequence[Path]) -> None:
     count = 0
-    for findings in batch.findings:
-        flags = find_flags(findings.curve, batch.threshold)
+    for result in batch.recordings:
+        flags = find_flags(result.curve, batch.threshold)
         count += len(flags)
-        _echo(f"{findings.path}: {_summary(findings, len(flags))}")
+        _echo(f"{result.path}: {_summary(result, len(flags))}")
         for flag in flags:
             _echo(f"  {format_time(flag.start)} to {format_time(flag.end)}  score {flag.score:.2f}")
-        for warning in findings.warnings:
+        for warning in result.warnings:
             _echo(f"  Warning: {warning}")
     for path in skipped:
         _echo(f"{path}: skipped, not footage")
     _echo(
-        f"{_count(count, 'flag')} in {_count(len(batch.findings), 'recording')}. "
+        f"{_count(count, 'flag')} in {_count(len(batch.recordings), 'recording')}. "
         "A flag is only a suggestion, and the model misses some fights."
     )
 
 
-def write_json(batch: Batch, skipped: Sequence[Path], path: Path) -> None:
+def write_json(batch: BatchResult, skipped: Sequence[Path], path: Path) -> None:
     document = {
         "schema": SCHEMA,
         "model": {"name": batch.model.name, "sha256": batch.model.sha256},
         "threshold": batch.threshold,
         "skipped": [str(file) for file in skipped],
-        "recordings": [_recording(findings, batch.threshold) for findings in batch.findings],
+        "recordings": [_recording(result, batch.threshold) for result in batch.recordings],
     }
     text = json.dumps(document, indent=2)
     if path == Path("-"):
@@ -63,56 +63,56 @@ def write_json(batch: Batch, skipped: Sequence[Path], path: Path) -> None:
             scratch.write_text(text + "\n", encoding="utf-8")
 
 
-def write_table(batch: Batch, path: Path) -> None:
-    rows = (row for findings in batch.findings for row in _rows(findings, batch.threshold))
+def write_table(batch: BatchResult, path: Path) -> None:
+    rows = (row for result in batch.recordings for row in _rows(result, batch.threshold))
     with Destination(path, overwrite=True).file() as scratch:
         write_csv(scratch, COLUMNS, ([row.get(column) for column in COLUMNS] for row in rows))
 
 
-def _recording(findings: Findings, threshold: float) -> dict[str, object]:
-    width, height = findings.size or (None, None)
-    clock = findings.clock
+def _recording(result: RecordingResult, threshold: float) -> dict[str, object]:
+    width, height = result.size or (None, None)
+    clock = result.clock
     return {
-        "path": str(findings.path),
-        "sha256": findings.sha256,
-        "status": findings.status,
-        "problem": findings.problem,
-        "duration": findings.duration,
+        "path": str(result.path),
+        "sha256": result.sha256,
+        "status": result.status,
+        "problem": result.problem,
+        "duration": result.duration,
         "width": width,
         "height": height,
         "recorded_at": clock and clock.start.isoformat(timespec="seconds"),
         "clock_origin": clock and clock.origin,
-        "peak_score": findings.peak_score,
-        "warnings": list(findings.warnings),
-        "coverage": [stretch._asdict() for stretch in findings.coverage],
+        "peak_score": result.peak_score,
+        "warnings": list(result.warnings),
+        "coverage": [stretch._asdict() for stretch in result.coverage],
         "flags": [
-            {"kind": "violence", **flag._asdict()} for flag in find_flags(findings.curve, threshold)
+            {"kind": "violence", **flag._asdict()} for flag in find_flags(result.curve, threshold)
         ],
     }
 
 
-def _rows(findings: Findings, threshold: float) -> Iterator[dict[str, object]]:
+def _rows(result: RecordingResult, threshold: float) -> Iterator[dict[str, object]]:
     """A row for each flag, and for whatever went unjudged, so that no table looks falsely clean."""
-    common = {"path": _printable(str(findings.path)), "status": findings.status}
-    problem = {"problem": _printable(findings.problem or "")}
-    for flag in find_flags(findings.curve, threshold):
+    common = {"path": _printable(str(result.path)), "status": result.status}
+    problem = {"problem": _printable(result.problem or "")}
+    for flag in find_flags(result.curve, threshold):
         yield common | {"kind": "violence"} | flag._asdict() | flag.box._asdict()
-    for start, end, state in findings.coverage:
+    for start, end, state in result.coverage:
         if not state.judged:
             yield common | problem | {"kind": state.value, "start": start, "end": end}
-    if findings.status == "unreadable":
+    if result.status == "unreadable":
         yield common | problem | {"kind": "unreadable"}
 
 
-def _summary(findings: Findings, flags: int) -> str:
-    if findings.duration is None:
+def _summary(result: RecordingResult, flags: int) -> str:
+    if result.duration is None:
         return "unreadable"
     seconds: Counter[str] = Counter()
-    for stretch in findings.coverage:
+    for stretch in result.coverage:
         seconds[stretch.state.replace("_", " ")] += round(stretch.span.length * 1000)
     parts = ", ".join(f"{format_time(total / 1000)} {state}" for state, total in seconds.items())
-    found = "nothing could be judged" if findings.peak_score is None else _count(flags, "flag")
-    return f"{found} ({findings.status}: {parts})"
+    found = "nothing could be judged" if result.peak_score is None else _count(flags, "flag")
+    return f"{found} ({result.status}: {parts})"
 
 
 def _count(number: int, noun: str) -> str:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-class Kind(StrEnum):
+class ClassifierName(StrEnum):
     SVM = "svm"
     ESDA = "esda"
     KNN = "knn"
@@ -25,7 +25,7 @@ class Kind(StrEnum):
 Data = Annotated[
     Path, typer.Argument(help="A labels.csv, or a folder with a sub-folder per label.")
 ]
-Classifier = Annotated[Kind, typer.Option(help="What reads the action vectors.")]
+Classifier = Annotated[ClassifierName, typer.Option(help="What reads the action vectors.")]
 Components = Annotated[int, typer.Option(min=2, max=1024, help="Of each attribute model.")]
 Copies = Annotated[int, typer.Option(min=0, max=20, help="Altered copies of each clip to add.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed and clips give the same model.")]
@@ -38,7 +38,7 @@ def train(
     data: Data,
     output: Annotated[Path, typer.Option("-o", "--output", help="The model file to write.")],
     name: Annotated[str | None, typer.Option(help="As scans and reports will call it.")] = None,
-    classifier: Classifier = Kind.SVM,
+    classifier: Classifier = ClassifierName.SVM,
     components: Components = COMPONENTS,
     copies: Copies = COPIES,
     seed: Seed = 0,
@@ -76,7 +76,7 @@ def evaluate(
         Path | None,
         typer.Option("-o", "--output", help="A new folder for the figures, plot and fold models."),
     ] = None,
-    classifier: Classifier = Kind.SVM,
+    classifier: Classifier = ClassifierName.SVM,
     components: Components = COMPONENTS,
     copies: Copies = COPIES,
     seed: Seed = 0,
@@ -97,7 +97,7 @@ def evaluate(
         else:
             options = Options("fold", classifier, components, seed)
             folds = list(evaluation.cross_validate(described, options, progress))
-    figures = measure([outcome for fold in folds for outcome in fold.outcomes])
+    figures = measure([each for fold in folds for each in fold.scored])
     _print(figures)
     if output:
         results.save_results(folds, figures, output)

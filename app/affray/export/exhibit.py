@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from affray.case.clock import Clock
+from affray.case.clock import CorrectedClock
 from affray.core.coverage import State, Stretch
 from affray.core.errors import AffrayError
 from affray.core.span import Span, subtract
@@ -37,7 +37,7 @@ PLAIN = Style()
 class Exhibit:
     index: Index
     camera: str
-    clock: Clock | None
+    clock: CorrectedClock | None
     reference: str = ""  # the case's
     masks: tuple[Mask, ...] = ()
     recording: str = ""  # its id, if it is in a case

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import Any
 
 from affray.case import audit
-from affray.case.records import Kind, Mark, Presence
+from affray.case.records import Mark, MarkKind, Presence
 from affray.core.coverage import State
 from affray.core.span import Span, merge
 from affray.core.timecode import format_time
@@ -36,15 +36,15 @@ FINEST = 1 / 1000  # of a timeline: bars that lie closer are drawn as one
 _LIBRARIES = ("av", "opencv-python-headless", "numpy", "typst")
 
 
-class Clerk:
+class ReportTables:
     """Labels a board's sources and findings in order of time, and writes their rows."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
         self._sources = {key: f"S{number}" for number, key in enumerate(board.timeline.slots, 1)}
-        marks, counts = board.inputs.records.marks, Counter[Kind]()
+        marks, counts = board.inputs.records.marks, Counter[MarkKind]()
         self.marks: dict[str, Mark] = {}  # by label
-        for item in board.queue("time", kinds=set(Kind) - {Kind.UNREVIEWED}):
+        for item in board.queue("time", kinds=set(MarkKind) - {MarkKind.UNREVIEWED}):
             counts[item.kind] += 1
             label = f"{item.kind.label.capitalize()} {counts[item.kind]}"
             self.marks[label] = marks[item.key]
@@ -55,12 +55,12 @@ class Clerk:
         sources = [board.sources[key] for key in self._sources]
         return Dossier(
             case=self._case(log, redacted),
-            incidents=self._findings(Kind.INCIDENT),
-            bookmarks=self._findings(Kind.BOOKMARK),
-            other_verdicts=self._findings(Kind.UNSURE) + self._findings(Kind.FALSE_ALARM),
+            incidents=self._findings(MarkKind.INCIDENT),
+            bookmarks=self._findings(MarkKind.BOOKMARK),
+            other_verdicts=self._findings(MarkKind.UNSURE) + self._findings(MarkKind.FALSE_ALARM),
             unreviewed_flags=[
                 FlagRow(label=f"Flag {number}", **self.where(*place), score=item.score or 0.0)
-                for number, item in enumerate(board.queue("score", kinds=[Kind.UNREVIEWED]), 1)
+                for number, item in enumerate(board.queue("score", kinds=[MarkKind.UNREVIEWED]), 1)
                 for place in item.parts
             ],
             sources=[self._source(source, source.id in hashed) for source in sources],
@@ -118,7 +118,7 @@ class Clerk:
             log_broken_at=audit.first_break(log),
         )
 
-    def _findings(self, kind: Kind) -> list[FindingRow]:
+    def _findings(self, kind: MarkKind) -> list[FindingRow]:
         views = defaultdict(list)
         for label, mark in self.marks.items():
             if mark.link:
@@ -188,7 +188,7 @@ class Clerk:
         numbers = [
             (placed(mark.parts[0].recording, mark.parts[0].span).start, label.split()[-1])
             for label, mark in self.marks.items()
-            if mark.kind is Kind.INCIDENT and mark.parts[0].recording in offsets
+            if mark.kind is MarkKind.INCIDENT and mark.parts[0].recording in offsets
         ]
         ticks = [self._tick(lane, first, length * step / (TICKS - 1)) for step in range(TICKS)]
         merged = {kind: merge(spans, FINEST) for kind, spans in bars.items()}

@@ -31,7 +31,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Clock:
+class RecorderClock:
     pieces: tuple[Piece, ...]
     origin: Literal["stream", "name"]
 
@@ -45,7 +45,7 @@ class Clock:
         return piece.reading + timedelta(seconds=time - piece.time)
 
 
-def clock_from_name(path: PurePath) -> Clock | None:
+def clock_from_name(path: PurePath) -> RecorderClock | None:
     """The start that a recorder wrote into a file's name, or its name and folders."""
     found = [match.groupdict() for each in _WHOLE_NAMES for match in each.finditer(path.name)]
     if time := _TIME_NAME.match(path.name):
@@ -55,11 +55,11 @@ def clock_from_name(path: PurePath) -> Clock | None:
         fields["year"] = ("20" + fields["year"])[-4:]
         with suppress(ValueError):  # digits that only look like a date
             start = datetime(**{name: int(text) for name, text in fields.items()}, tzinfo=None)
-            return Clock((Piece(0.0, start),), "name")
+            return RecorderClock((Piece(0.0, start),), "name")
     return None
 
 
-def clock_from_dates(times: np.ndarray, dates: np.ndarray) -> Clock | None:
+def clock_from_dates(times: np.ndarray, dates: np.ndarray) -> RecorderClock | None:
     """Fit a clock to each frame's date, in whole seconds since 1970, or NaN where unknown."""
     known = np.isfinite(dates)
     times, offsets = times[known], (dates - times)[known]
@@ -73,7 +73,7 @@ def clock_from_dates(times: np.ndarray, dates: np.ndarray) -> Clock | None:
         time = float(times[first]) if pieces else 0.0
         pieces.append(Piece(time, EPOCH + timedelta(seconds=round(time + offset, 3))))
         first = stop
-    return Clock(tuple(pieces), "stream") if pieces else None
+    return RecorderClock(tuple(pieces), "stream") if pieces else None
 
 
 def _next_jump(offsets: np.ndarray, first: int) -> int:

@@ -98,7 +98,7 @@ def _rows(index: Index, frames: range) -> np.ndarray:
 
 def _add_video(file: av.container.OutputContainer, cursor: Cursor) -> av.VideoStream:
     index = cursor.index
-    video = file.add_stream_from_template(cursor.source.video, opaque=True)
+    video = file.add_stream_from_template(cursor.demuxer.video, opaque=True)
     video.time_base = TICK
     width, height = index.size[::-1] if index.shape.rotation % 180 else index.size
     stored = Fraction(*index.format.stored_size)

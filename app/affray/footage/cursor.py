@@ -7,8 +7,8 @@ from contextlib import suppress
 import av
 import numpy as np
 
+from affray.footage.demuxer import STREAMED, Demuxer
 from affray.footage.index import Index
-from affray.footage.source import STREAMED, Source
 from affray.footage.table import UNKNOWN
 
 _NEAR_ROWS = 200  # reading on is quicker than seeking
@@ -21,14 +21,14 @@ class Cursor:
 
     def __init__(self, index: Index, pulse: Callable[[float], None] = lambda time: None) -> None:
         self.index, self._pulse = index, pulse
-        self.source = Source(index.path, kind=index.format.container)
+        self.demuxer = Demuxer(index.path, kind=index.format.container)
         self.passed: list[av.Packet] = []  # those of other streams, on the way to the last one
-        self._packets = self.source.packets()
+        self._packets = self.demuxer.packets()
         self._row: int | None = None  # of the next video packet, once that is known
         self._at_start = index.rows["position"][0] < _NEAR_BYTES  # an excerpt may begin far in
 
     def close(self) -> None:
-        self.source.close()
+        self.demuxer.close()
 
     def packet(self, row: int) -> av.Packet | None:
         """The packet in a row, or None if damage keeps it out of reach."""
@@ -45,7 +45,7 @@ class Cursor:
         """The packets of other streams, up to the next video packet or the end of the file."""
         self._row = None
         for packet in self._packets:
-            if packet.stream is self.source.video:
+            if packet.stream is self.demuxer.video:
                 return
             yield packet
 
@@ -55,7 +55,7 @@ class Cursor:
         self._at_start = False
         self.passed = []
         for packet in self._packets:
-            if packet.stream is not self.source.video:
+            if packet.stream is not self.demuxer.video:
                 self.passed.append(packet)
                 continue
             self._pulse(self.index.times[max(rows["number"][wanted], 0)])
@@ -104,15 +104,15 @@ class Cursor:
             if kind == "dhav":  # refuses to seek to a byte
                 self._reopen(position)
                 return True
-            self.source.container.seek(position, unsupported_byte_offset=True)
+            self.demuxer.container.seek(position, unsupported_byte_offset=True)
         elif rows["stamp"][row] == UNKNOWN:
             return False
         else:
-            self.source.container.seek(int(rows["stamp"][row]), stream=self.source.video)
-        self._packets, self._row = self.source.packets(), None
+            self.demuxer.container.seek(int(rows["stamp"][row]), stream=self.demuxer.video)
+        self._packets, self._row = self.demuxer.packets(), None
         return True
 
     def _reopen(self, offset: int) -> None:
-        source = Source(self.index.path, kind=self.index.format.container, offset=offset)
-        self.source.close()
-        self.source, self._packets, self._row = source, source.packets(), None
+        demuxer = Demuxer(self.index.path, kind=self.index.format.container, offset=offset)
+        self.demuxer.close()
+        self.demuxer, self._packets, self._row = demuxer, demuxer.packets(), None

@@ -3,24 +3,24 @@
 import numpy as np
 
 from affray.footage import timing
-from affray.footage.source import Source
+from affray.footage.demuxer import Demuxer
 from affray.footage.table import Table
 
 NEAR = 4  # frames
 
 
-def before_holes(source: Source, table: Table, times: np.ndarray) -> np.ndarray:
+def before_holes(demuxer: Demuxer, table: Table, times: np.ndarray) -> np.ndarray:
     """The rows after which packets were lost, as opposed to never recorded.
 
     Time skips in both cases. Only a loss leaves bytes that belong to no packet, or a packet that
     is torn just where the stream goes on without a keyframe.
     """
     rows = table.rows
-    if source.kind == "mov" or len(times) < 2:  # its table lists every packet, lost or not
+    if demuxer.kind == "mov" or len(times) < 2:  # its table lists every packet, lost or not
         return np.empty(0, int)
     missing = _frames_missing_near(rows["number"], times)
     # Where two good transport streams were joined, the mark can come one packet early.
-    key_follows = np.roll(rows["key"], -1) | (np.roll(rows["key"], -2) & (source.kind == "mpegts"))
+    key_follows = np.roll(rows["key"], -1) | (np.roll(rows["key"], -2) & (demuxer.kind == "mpegts"))
     torn = np.flatnonzero(rows["doubtful"] & (missing > 0) & ~key_follows)
     return np.union1d(torn, _before_stray_bytes(table, missing))
 

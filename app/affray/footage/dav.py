@@ -11,7 +11,7 @@ import numpy as np
 
 from affray.core.progress import Progress
 from affray.footage.clock import EPOCH
-from affray.footage.source import Source
+from affray.footage.demuxer import Demuxer
 from affray.footage.timing import without_spikes
 
 _HEADER = struct.Struct("<16xIH")  # the packed date, and the counter
@@ -19,14 +19,14 @@ _COUNTER_SECONDS = 65.536
 
 
 def read_times(
-    source: Source, positions: np.ndarray, rate: float, progress: Progress
+    demuxer: Demuxer, positions: np.ndarray, rate: float, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """The timestamp and the date, both in seconds, of the record at each position."""
     dates, counters = np.empty((2, len(positions)))
     for row, position in enumerate(positions):
         if row % 256 == 0:
-            progress(row / len(positions), f"Reading the clock of {source.path.name}")
-        date, counter = _HEADER.unpack(source.read(int(position), _HEADER.size))
+            progress(row / len(positions), f"Reading the clock of {demuxer.path.name}")
+        date, counter = _HEADER.unpack(demuxer.read(int(position), _HEADER.size))
         dates[row], counters[row] = _unpack_date(date), counter / 1000
     dates = without_spikes(dates)
     steps = _steps(np.diff(counters) % _COUNTER_SECONDS, np.diff(dates), 1 / rate)

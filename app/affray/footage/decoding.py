@@ -7,8 +7,8 @@ from typing import NamedTuple, cast
 import av
 
 from affray.footage.cursor import Cursor
+from affray.footage.demuxer import MAX_SIDE, Demuxer
 from affray.footage.index import Index
-from affray.footage.source import MAX_SIDE, Source
 from affray.footage.timing import REORDER_FRAMES
 from affray.footage.units import Units
 
@@ -27,8 +27,8 @@ def open_decoder(index: Index, model: av.VideoCodecContext, mode: Mode) -> av.Vi
         decoder.extradata, decoder.reorder_depth = model.extradata, model.reorder_depth
         decoder.colorspace, decoder.color_range = model.colorspace, model.color_range
     else:
-        with Source(index.path, kind=index.format.container) as source:
-            decoder = source.video.codec_context
+        with Demuxer(index.path, kind=index.format.container) as demuxer:
+            decoder = demuxer.video.codec_context
     decoder.thread_count, decoder.thread_type = 0 if mode.threaded else 1, "AUTO"
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
     if mode.rough:

@@ -14,10 +14,11 @@ from affray.core.progress import Progress, part, silent
 from affray.core.span import Span
 from affray.core.timecode import format_time
 from affray.footage import damage, dav, diagnosis, ending, order, timing
-from affray.footage.clock import Clock, clock_from_dates, clock_from_name
+from affray.footage.clock import RecorderClock, clock_from_dates, clock_from_name
+from affray.footage.demuxer import BARE, Demuxer
+from affray.footage.identity import Identity
 from affray.footage.picture import Shape
 from affray.footage.probe import NO_OVERRIDES, Format, Overrides, probe
-from affray.footage.source import BARE, Identity, Source
 from affray.footage.table import Table, read_table
 
 __all__ = ["NO_OVERRIDES", "Index", "Overrides", "read_index"]
@@ -42,7 +43,7 @@ class Index:
     times: np.ndarray  # float64, rising: one for each frame
     duration: float
     timing: Timing  # where the times come from
-    clock: Clock | None
+    clock: RecorderClock | None
     gaps: list[Stretch]  # unreadable, not_recorded and too_poor, in order and apart
     cut_short: bool
     drifts_little: bool  # if decoded without the deblocking filter
@@ -197,14 +198,14 @@ def read_index(
     """Read through a file once. Raises `AffrayError` if no picture can be had from it."""
     path = path.absolute()
     identity = Identity.of(path)
-    with Source(path) as source:
-        stated, _ = probe(source)
-    with Source(path, kind=stated.container) as source:
-        table = read_table(source, part(progress, 0.0, 0.9))
+    with Demuxer(path) as demuxer:
+        stated, _ = probe(demuxer)
+    with Demuxer(path, kind=stated.container) as demuxer:
+        table = read_table(demuxer, part(progress, 0.0, 0.9))
         stated = stated if table.has_sound else replace(stated, sound=None)
-        times, origin, dates = _time_frames(source, table, stated, part(progress, 0.9, 1.0))
-        holes = damage.before_holes(source, table, times)
-        missing = ending.missing_end(source, table, _end(times, stated.rate))
+        times, origin, dates = _time_frames(demuxer, table, stated, part(progress, 0.9, 1.0))
+        holes = damage.before_holes(demuxer, table, times)
+        missing = ending.missing_end(demuxer, table, _end(times, stated.rate))
     identity.confirm(path)
     if overrides.rate:
         times, origin = timing.at_rate(times, overrides.rate), "overridden"
@@ -231,16 +232,16 @@ def read_index(
 
 
 def _time_frames(
-    source: Source, table: Table, stated: Format, progress: Progress
+    demuxer: Demuxer, table: Table, stated: Format, progress: Progress
 ) -> tuple[np.ndarray, Timing, np.ndarray]:
     """Number the table's rows. Return each frame's time, their origin, and each frame's date."""
     rate = stated.rate or ASSUMED_RATE
-    if source.kind == "dhav":
-        stamps, dates = dav.read_times(source, table.rows["position"], rate, progress)
+    if demuxer.kind == "dhav":
+        stamps, dates = dav.read_times(demuxer, table.rows["position"], rate, progress)
     else:
-        stamps = order.stamps_in_seconds(source, table)
+        stamps = order.stamps_in_seconds(demuxer, table)
         dates = np.broadcast_to(np.nan, len(stamps))
-    shown, stamps = order.arrange(source, table, stamps, progress)
+    shown, stamps = order.arrange(demuxer, table, stamps, progress)
     table.rows["number"][shown] = np.arange(len(shown))
     if not table.rows["key"].any():  # a picture was decoded, so the start will serve
         table.rows["key"][0] = True

@@ -7,35 +7,35 @@ import numpy as np
 
 from affray.core.progress import Progress
 from affray.footage import timing
-from affray.footage.source import BARE, Source
+from affray.footage.demuxer import BARE, Demuxer
 from affray.footage.table import UNKNOWN, Table
 
 _COUNTER_BITS = {"mpegts": 33, "mpeg": 33, "hxvs": 32}
 _DECODING_STAMPS = {"avi", "asf", "hxvs", "dhav"}  # these may stamp packets in decoding order
 
 
-def stamps_in_seconds(source: Source, table: Table) -> np.ndarray:
+def stamps_in_seconds(demuxer: Demuxer, table: Table) -> np.ndarray:
     """Each row's timestamp, or NaN where it has none."""
     ticks = table.rows["stamp"]
-    stamps = np.where((ticks == UNKNOWN) | (source.kind in BARE), np.nan, ticks)
-    if source.kind in _COUNTER_BITS:
-        stamps = timing.unwrap(stamps, 2.0 ** _COUNTER_BITS[source.kind])
-    return stamps * float(source.video.time_base or 0)
+    stamps = np.where((ticks == UNKNOWN) | (demuxer.kind in BARE), np.nan, ticks)
+    if demuxer.kind in _COUNTER_BITS:
+        stamps = timing.unwrap(stamps, 2.0 ** _COUNTER_BITS[demuxer.kind])
+    return stamps * float(demuxer.video.time_base or 0)
 
 
 def arrange(
-    source: Source, table: Table, stamps: np.ndarray, progress: Progress
+    demuxer: Demuxer, table: Table, stamps: np.ndarray, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that are shown, in the order of showing, and the timestamp of each."""
-    decoder = source.video.codec_context
+    decoder = demuxer.video.codec_context
     shown = np.flatnonzero(~table.hidden)
     steps = np.diff(stamps[np.isfinite(stamps)])
     reordered = np.count_nonzero(steps < 0) > len(steps) / 20
     if not decoder.has_b_frames and not reordered:
         return shown, stamps[shown]
-    in_decoding_order = source.kind in _DECODING_STAMPS and not reordered
+    in_decoding_order = demuxer.kind in _DECODING_STAMPS and not reordered
     if in_decoding_order or np.isnan(stamps).any():
-        order = _order_by_decoding(source, table.rows["key"], progress)
+        order = _order_by_decoding(demuxer, table.rows["key"], progress)
         stamps = stamps if in_decoding_order else _trusted(stamps[order], table.rows["key"][order])
     else:
         order = shown[timing.showing_order(stamps[shown], table.rows["key"][shown])]
@@ -52,17 +52,17 @@ def _trusted(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return np.where(stamps < latest, np.nan, stamps)
 
 
-def _order_by_decoding(source: Source, keys: np.ndarray, progress: Progress) -> np.ndarray:
+def _order_by_decoding(demuxer: Demuxer, keys: np.ndarray, progress: Progress) -> np.ndarray:
     """Ask the decoder, where frames are reordered and the file does not say how."""
     shown: list[int] = []
-    with Source(source.path) as again:
+    with Demuxer(demuxer.path) as again:
         decoder = again.video.codec_context
         decoder.thread_count = 1
         decoder.options = {"skip_loop_filter": "all", "skip_idct": "all"}
         packets = (packet for packet in again.packets() if packet.stream is again.video)
         for row, packet in enumerate(packets):
             if row % 64 == 0:
-                progress(row / len(keys), f"Ordering the frames of {source.path.name}")
+                progress(row / len(keys), f"Ordering the frames of {demuxer.path.name}")
             packet.pts, packet.dts = row, None
             with suppress(av.FFmpegError):
                 shown += [frame.pts or 0 for frame in decoder.decode(packet)]

@@ -11,8 +11,8 @@ import av
 
 from affray.core.errors import AffrayError
 from affray.footage import diagnosis
+from affray.footage.demuxer import BARE, MAX_SIDE, Demuxer
 from affray.footage.picture import Picture, Shape
-from affray.footage.source import BARE, MAX_SIDE, Source
 
 _SEARCH_PACKETS = 10_000  # for a first picture: several of a smart codec's keyframe intervals
 
@@ -76,30 +76,30 @@ class Format:
 
 def first_picture(path: Path, overrides: Overrides = NO_OVERRIDES) -> Picture:
     """The first picture that can be decoded, at once however long the file is."""
-    with Source(path) as source:
-        stated, frame = probe(source)
+    with Demuxer(path) as demuxer:
+        stated, frame = probe(demuxer)
         return Picture(0, 0.0, stated.shape(overrides), frame)
 
 
-def probe(source: Source) -> tuple[Format, av.VideoFrame]:
-    """Read a newly opened source as far as its first picture."""
-    video = source.video
-    _check_size(source.path, video.width, video.height)
+def probe(demuxer: Demuxer) -> tuple[Format, av.VideoFrame]:
+    """Read a newly opened file as far as its first picture."""
+    video = demuxer.video
+    _check_size(demuxer.path, video.width, video.height)
     decoder = video.codec_context
-    if source.kind in BARE:  # the demuxer tells its own decoder of a rate that it made up
+    if demuxer.kind in BARE:  # the demuxer tells its own decoder of a rate that it made up
         decoder = cast(av.VideoCodecContext, av.CodecContext.create(decoder.name, "r"))
     decoder.thread_count = 1
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
     keys: list[av.Packet] = []
-    frame = next(_frames(source, decoder, keys), None)
+    frame = next(_frames(demuxer, decoder, keys), None)
     if frame is None:
-        raise diagnosis.undecodable(source.path)
-    _check_size(source.path, frame.width, frame.height)
-    rate = decoder.framerate if source.kind in BARE else video.guessed_rate
+        raise diagnosis.undecodable(demuxer.path)
+    _check_size(demuxer.path, frame.width, frame.height)
+    rate = decoder.framerate if demuxer.kind in BARE else video.guessed_rate
     pixel_shape = float(video.sample_aspect_ratio or 1)
-    sound = sound_stream(source)
+    sound = sound_stream(demuxer)
     stated = Format(
-        container=source.kind,
+        container=demuxer.kind,
         codec=decoder.codec.canonical_name,
         stored_size=(frame.width, frame.height),
         pixel_shape=pixel_shape if 0.25 <= pixel_shape <= 4 else 1.0,
@@ -107,14 +107,14 @@ def probe(source: Source) -> tuple[Format, av.VideoFrame]:
         interlaced=frame.interlaced_frame,
         rate=float(rate) if rate and rate <= 500 else None,
         sound=sound.codec_context.codec.canonical_name if sound else None,
-        video_streams=len(source.videos),
+        video_streams=len(demuxer.videos),
         strict=decoder.name == "hevc" and _decodes_strictly(video, keys),
     )
     return stated, frame
 
 
-def sound_stream(source: Source) -> av.AudioStream | None:
-    streams = source.container.streams.audio
+def sound_stream(demuxer: Demuxer) -> av.AudioStream | None:
+    streams = demuxer.container.streams.audio
     return next((each for each in streams if each.codec_context and each.sample_rate), None)
 
 
@@ -132,10 +132,10 @@ def _decodes_strictly(video: av.VideoStream, packets: list[av.Packet]) -> bool:
 
 
 def _frames(
-    source: Source, decoder: av.VideoCodecContext, keys: list[av.Packet]
+    demuxer: Demuxer, decoder: av.VideoCodecContext, keys: list[av.Packet]
 ) -> Iterator[av.VideoFrame]:
     """Decode from the start, and keep the latest keyframe's packet in `keys`."""
-    packets = (packet for packet in source.packets() if packet.stream is source.video)
+    packets = (packet for packet in demuxer.packets() if packet.stream is demuxer.video)
     for packet in islice(packets, _SEARCH_PACKETS):
         keys[:] = [packet] if packet.is_keyframe else keys
         with suppress(av.FFmpegError):

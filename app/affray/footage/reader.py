@@ -33,7 +33,7 @@ class Reader:
             if gap.state is State.UNREADABLE:
                 self._lose(gap.span)
         self._cursor = Cursor(index, pulse)
-        self._model = self._cursor.source.video.codec_context
+        self._model = self._cursor.demuxer.video.codec_context
         self._run: Run | None = None
         self._exact = Mode(threaded=True, rough=False)
         self._decoders: dict[Mode, av.VideoCodecContext] = {}

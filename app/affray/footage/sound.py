@@ -77,7 +77,7 @@ def _timed_packets(index: Index, span: Span) -> Iterator[tuple[float, av.Packet]
                 anchors.extend(_anchor(cursor, row))
             others = cursor.passed if row < stop else cursor.rest()
             for packet in others if anchors else ():
-                if packet.stream is sound_stream(cursor.source):
+                if packet.stream is sound_stream(cursor.demuxer):
                     yield _time(index, packet, anchors), packet
 
 
@@ -87,7 +87,7 @@ def _anchor(cursor: Cursor, row: int) -> Iterator[_Anchor]:
     # These two stamp packets in the order of decoding, so a reordered frame has another's stamp.
     misplaced = index.format.container in ("avi", "asf") and number != row
     if number >= 0 and stamp != UNKNOWN and not misplaced:
-        tick = cursor.source.video.time_base or 0
+        tick = cursor.demuxer.video.time_base or 0
         yield _Anchor(float(index.times[number]), float(stamp * tick))
 
 

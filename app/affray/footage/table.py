@@ -9,7 +9,7 @@ import numpy as np
 
 from affray.core.progress import Progress
 from affray.footage import diagnosis
-from affray.footage.source import BARE, Source
+from affray.footage.demuxer import BARE, Demuxer
 from affray.footage.units import Units
 
 MAX_FRAMES = 10_000_000  # over four days at 25 frames a second
@@ -45,27 +45,27 @@ class Table:
     has_sound: bool
 
 
-def read_table(source: Source, progress: Progress) -> Table:
-    units = Units(source.video.codec_context)
+def read_table(demuxer: Demuxer, progress: Progress) -> Table:
+    units = Units(demuxer.video.codec_context)
     notes = bytearray()
     last: dict[int, av.Packet] = {}
     others = reached = 0
-    for count, packet in enumerate(source.packets()):
+    for count, packet in enumerate(demuxer.packets()):
         reached = (reached if packet.pos is None else packet.pos) + packet.size
         last[packet.stream_index] = packet
         if count % 256 == 0:
-            progress(min(reached / source.size, 1.0), f"Indexing {source.path.name}")
-        if packet.stream is source.video:
-            notes += _note(source.kind, units, packet, others)
+            progress(min(reached / demuxer.size, 1.0), f"Indexing {demuxer.path.name}")
+        if packet.stream is demuxer.video:
+            notes += _note(demuxer.kind, units, packet, others)
             others = 0
         else:
             others += packet.size
         if len(notes) > MAX_FRAMES * _NOTE.itemsize:
-            raise diagnosis.too_long(source.path, f"{MAX_FRAMES:,} frames")
+            raise diagnosis.too_long(demuxer.path, f"{MAX_FRAMES:,} frames")
     noted = np.frombuffer(notes, _NOTE)
-    if source.kind == "avi":
-        _restamp_avi(source.video, noted)
-    broken = noted["broken"] | (_swollen(noted) if source.kind in BARE else False)
+    if demuxer.kind == "avi":
+        _restamp_avi(demuxer.video, noted)
+    broken = noted["broken"] | (_swollen(noted) if demuxer.kind in BARE else False)
     noted["doubtful"] |= broken
     return Table(
         rows=noted[list(ROW.names or ())].astype(ROW),
@@ -73,7 +73,7 @@ def read_table(source: Source, progress: Progress) -> Table:
         broken=broken & (not _is_habit(broken, noted["key"])),
         others=noted["others"].copy(),
         end=max(map(_end, last.values()), default=0.0),
-        unread=source.size - reached,
+        unread=demuxer.size - reached,
         has_sound=any(each.stream.type == "audio" for each in last.values()),
     )
 

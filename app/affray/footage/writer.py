@@ -10,9 +10,9 @@ import numpy as np
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, VideoReformatter
 
+from affray.footage.demuxer import Demuxer
 from affray.footage.index import Index
 from affray.footage.probe import sound_stream
-from affray.footage.source import Source
 
 FFMPEG = av.ffmpeg_version_info
 TICK = Fraction(1, 90_000)
@@ -38,8 +38,8 @@ def sound_layout(index: Index) -> Layout | None:
     """The nearest to a recording's own sound that every player can take."""
     if not index.format.sound:
         return None
-    with Source(index.path, kind=index.format.container) as source:
-        stream = sound_stream(source)
+    with Demuxer(index.path, kind=index.format.container) as demuxer:
+        stream = sound_stream(demuxer)
         if stream is None:
             return None
         return stream.rate if stream.rate in _AAC_RATES else 48_000, min(stream.channels, 2)

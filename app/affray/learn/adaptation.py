@@ -19,19 +19,19 @@ from affray.learn import lessons, library
 from affray.learn.lessons import Example, References
 
 
-class Figures(NamedTuple):
+class FlagCounts(NamedTuple):
     recall: float  # on the reference fights
     false_alarms: int  # those in the library that are flagged
     incidents: int  # likewise
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LearningReport:
     accepted: bool  # whether the active model now reflects the library
     reason: str
-    before: Figures
-    after: Figures
-    library: Figures  # as if everything were flagged
+    before: FlagCounts
+    after: FlagCounts
+    library: FlagCounts  # as if everything were flagged
     references: int
     skipped: list[str]  # what could not be learned, and why
 
@@ -48,7 +48,7 @@ class Outcome:
         ]
 
 
-def learn(progress: Progress = silent) -> Outcome:
+def learn(progress: Progress = silent) -> LearningReport:
     """Fit a model to the whole library, and make it active unless it finds fewer fights."""
     progress(0.0, "Loading the model")
     active = versions.active()
@@ -66,7 +66,7 @@ def learn(progress: Progress = silent) -> Outcome:
     comparable = old if old.extractor.digest == model.extractor.digest else model
     before, after = _figures(comparable, examples), _figures(new, examples)
     incidents = sum(example.violent for example in examples)
-    marked = Figures(1.0, len(examples) - incidents, incidents)
+    marked = FlagCounts(1.0, len(examples) - incidents, incidents)
     floor = References(model).recall_with(None)
     progress(0.9, "Saving the new model")
     if after.recall < floor:
@@ -80,11 +80,11 @@ def learn(progress: Progress = silent) -> Outcome:
     else:
         accepted, reason = True, f"There is nothing new to learn. {old.name} stays active."
     skipped += fitted.refusals
-    return Outcome(accepted, reason, before, after, marked, len(model.reference), skipped)
+    return LearningReport(accepted, reason, before, after, marked, len(model.reference), skipped)
 
 
 def _examples(
-    clips: Sequence[library.Clip], model: Model, progress: Progress
+    clips: Sequence[library.LibraryClip], model: Model, progress: Progress
 ) -> tuple[list[Example], list[str]]:
     """Where one stretch is marked both ways, it counts as an incident."""
     fights: defaultdict[str, list[Span]] = defaultdict(list)
@@ -106,7 +106,7 @@ def _examples(
     return examples, skipped
 
 
-def _figures(model: Model, examples: Sequence[Example]) -> Figures:
+def _figures(model: Model, examples: Sequence[Example]) -> FlagCounts:
     """All clips are scored in one go, which is far quicker with many lessons."""
     scores = model.score(Samples.join(example.samples for example in examples))
     ends = np.cumsum([0, *(len(example.samples) for example in examples)])
@@ -116,4 +116,4 @@ def _figures(model: Model, examples: Sequence[Example]) -> Figures:
         if curve(scores[start:end]).peak >= model.threshold
     ]
     recall = References(model).recall_with(model.correction)
-    return Figures(recall, flagged.count(False), flagged.count(True))
+    return FlagCounts(recall, flagged.count(False), flagged.count(True))

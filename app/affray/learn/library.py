@@ -31,7 +31,7 @@ _DELETED = ".deleted"
 
 
 @dataclass(frozen=True)
-class Clip:
+class LibraryClip:
     id: str
     violent: bool
     source_name: str
@@ -67,7 +67,7 @@ def folder() -> Path:
     return home("library")
 
 
-def clips(case: str | None = None) -> list[Clip]:
+def clips(case: str | None = None) -> list[LibraryClip]:
     """The clips of one case, or all of them, with the newest last."""
     files = _shelf(case).glob("*.json") if case else folder().glob("*/*.json")
     found = [clip for file in files if file.with_suffix(".mp4").exists() and (clip := _read(file))]
@@ -79,7 +79,9 @@ def locked(case: str) -> FileLock:
     return FileLock(folder() / f".{digest(case)}.lock")
 
 
-def add(clip: Clip, cut: Callable[[Path], None], samples: Samples, extractor: Extractor) -> None:
+def add(
+    clip: LibraryClip, cut: Callable[[Path], None], samples: Samples, extractor: Extractor
+) -> None:
     """`cut` writes the video to the path that it is given."""
     _shelf(clip.case).mkdir(mode=0o700, exist_ok=True)
     clip.file.with_suffix(".json").unlink(missing_ok=True)
@@ -90,18 +92,18 @@ def add(clip: Clip, cut: Callable[[Path], None], samples: Samples, extractor: Ex
     update(clip)
 
 
-def update(clip: Clip) -> None:
+def update(clip: LibraryClip) -> None:
     _write(clip.file.with_suffix(".json"), to_json(clip).encode())
 
 
-def delete(clip: Clip) -> None:
+def delete(clip: LibraryClip) -> None:
     """Delete a clip for good: its verdict does not bring it back, unless it is given again."""
     _tombstone(clip).touch(0o600)
     for file in _shelf(clip.case).glob(f"{clip.id}.*"):
         file.unlink()
 
 
-def was_deleted(clip: Clip) -> bool:
+def was_deleted(clip: LibraryClip) -> bool:
     """Whether in Affray, or by deleting the video from the folder."""
     if not clip.file.exists() and (left := _read(clip.file.with_suffix(".json"))):
         delete(left)
@@ -125,7 +127,7 @@ def write_table() -> None:
         write_csv(scratch, _COLUMNS.split(), map(_row, clips()))
 
 
-def samples_of(clip: Clip, extractor: Extractor) -> Samples:
+def samples_of(clip: LibraryClip, extractor: Extractor) -> Samples:
     """A clip's vectors. For an extractor that has not seen it, the video is described afresh."""
     file = _vectors_file(clip, extractor)
     if file.exists():
@@ -144,17 +146,17 @@ def _shelf(case: str) -> Path:
     return folder() / digest(case)
 
 
-def _vectors_file(clip: Clip, extractor: Extractor) -> Path:
+def _vectors_file(clip: LibraryClip, extractor: Extractor) -> Path:
     return clip.file.with_suffix(f".{extractor.digest[:16]}.vectors")
 
 
-def _tombstone(clip: Clip) -> Path:
+def _tombstone(clip: LibraryClip) -> Path:
     return _shelf(clip.case) / f"{digest(clip.mark, clip.id, clip.verdict)}{_DELETED}"
 
 
-def _read(file: Path) -> Clip | None:
+def _read(file: Path) -> LibraryClip | None:
     try:
-        clip = from_json(file.read_bytes(), Clip, file)
+        clip = from_json(file.read_bytes(), LibraryClip, file)
     except FileNotFoundError:
         return None
     if clip.format > FORMAT:
@@ -168,7 +170,7 @@ def _write(file: Path, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
-def _row(clip: Clip) -> list[object]:
+def _row(clip: LibraryClip) -> list[object]:
     # By name, across cases: taking two cameras for one is safe, but the reverse flatters tests.
     source = f"camera {clip.camera.casefold()}"
     file, box = clip.file.relative_to(folder()).as_posix(), " ".join(map(str, clip.box or ()))

@@ -16,7 +16,7 @@ BOLD_CHANGE = 16  # grey levels
 BODY_SHARE = 0.002  # of the picture
 
 
-class Step(NamedTuple):
+class FrameChange(NamedTuple):
     """How one overview differs from the one before."""
 
     change: np.ndarray  # (h, w) uint8: 0 where nothing changed, up to 255
@@ -30,7 +30,7 @@ def detail(overview: np.ndarray) -> np.ndarray:
     return cv2.addWeighted(smooth, 1, cv2.blur(overview, (15, 15)), -1, 128)
 
 
-def compare(before: np.ndarray, after: np.ndarray) -> Step:
+def compare(before: np.ndarray, after: np.ndarray) -> FrameChange:
     """Detect change between the `detail` of two overviews."""
     camera = STILL_CAMERA
     difference = cv2.absdiff(before, after)
@@ -43,11 +43,11 @@ def compare(before: np.ndarray, after: np.ndarray) -> Step:
         if _share_changed(steadied_difference, edges) < 0.75 * restless:
             camera, difference, after = moved, steadied_difference, steadied
         if cv2.matchTemplate(before, after, cv2.TM_CCOEFF_NORMED)[0, 0] < CUT_LIKENESS:
-            return Step(np.zeros_like(before), STILL_CAMERA, cut=True)
-    return Step(_beyond_noise(difference), camera, cut=False)
+            return FrameChange(np.zeros_like(before), STILL_CAMERA, cut=True)
+    return FrameChange(_beyond_noise(difference), camera, cut=False)
 
 
-def foreground(details: Sequence[np.ndarray], steps: Sequence[Step]) -> np.ndarray:
+def foreground(details: Sequence[np.ndarray], steps: Sequence[FrameChange]) -> np.ndarray:
     """How much of a window each pixel spends in the foreground, from 0 to 1.
 
     The background is the window's own median, so it adapts within seconds, needs no warm-up and
@@ -68,7 +68,7 @@ def foreground(details: Sequence[np.ndarray], steps: Sequence[Step]) -> np.ndarr
     return total / (255 * len(steps))
 
 
-def is_choppy(details: Sequence[np.ndarray], steps: Sequence[Step], seconds: float) -> bool:
+def is_choppy(details: Sequence[np.ndarray], steps: Sequence[FrameChange], seconds: float) -> bool:
     """Whether frames are repeated so often that too few a second show anything new."""
     areas = np.array([cv2.sumElems(step.change)[0] for step in steps])
     fresh = np.flatnonzero(areas > 0.15 * areas.max()).tolist()

@@ -23,7 +23,7 @@ def halve(luma: np.ndarray) -> np.ndarray:
     return cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
 
 
-class Picture:
+class Pyramid:
     """A luma plane and its halvings. `shown` is its size with square pixels."""
 
     def __init__(self, time: float, luma: np.ndarray, shown: Size) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from affray.case.records import Details, Kind, LeftOut, Watched
+from affray.case.records import Details, LeftOut, MarkKind, Watched
 from affray.case.scans import NOTHING, Result, scan_key
 from affray.case.store import Records
 from affray.core.span import Span
@@ -80,7 +80,7 @@ class Board:
         self,
         order: Order = "score",
         camera: str | None = None,
-        kinds: Collection[Kind] = tuple(Kind),
+        kinds: Collection[MarkKind] = tuple(MarkKind),
     ) -> list[Item]:
         wanted, slots = set(kinds), self.timeline.slots
         items = [item for item in self.items.values() if item.kind in wanted]
@@ -123,11 +123,11 @@ def build(inputs: Inputs, last: Board | None = None) -> Board:
     items |= {key: mark_item(mark) for key, mark in records.marks.items()}
     by_recording: dict[str, list[Item]] = {}
     for key, item in items.items():
-        if item.kind is Kind.UNREVIEWED and (nudge := inputs.nudges.get(key)):
+        if item.kind is MarkKind.UNREVIEWED and (nudge := inputs.nudges.get(key)):
             item = items[key] = item._replace(nudge=nudge.amount, reason=nudge.reason)
         for part in item.parts:
             by_recording.setdefault(part.recording, []).append(item)
-    left = sum(item.kind is Kind.UNREVIEWED for item in items.values())
+    left = sum(item.kind is MarkKind.UNREVIEWED for item in items.values())
     return Board(inputs, sources, timeline, items, by_recording, left, flags)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from affray.case.records import Kind, Mark, Part
+from affray.case.records import Mark, MarkKind, Part
 from affray.core.flags import JOIN_SECONDS, Flag, Scores, find_flags
 from affray.core.geometry import Box
 from affray.core.span import Span, merge, subtract
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 
 class Item(NamedTuple):
     key: str  # stays the same when a flag gets its verdict
-    kind: Kind
+    kind: MarkKind
     parts: tuple[Place, ...]  # in order; several where it runs on into the camera's next file
     score: float | None = None  # None for a stretch that a person marked out
     box: Box | None = None
@@ -68,14 +68,14 @@ def flag_item(source: Source, flag: Flag, reason: str = "") -> Item:
     """Its key follows from its place, so that two windows give one flag the same key."""
     key = f"{source.recording.reading}/{round(flag.start * 1000)}"
     parts = (Place(source.id, flag.span),)
-    return Item(key, Kind.UNREVIEWED, parts, flag.score, flag.box, reason=reason)
+    return Item(key, MarkKind.UNREVIEWED, parts, flag.score, flag.box, reason=reason)
 
 
 def answered(marks: Iterable[Mark]) -> dict[str, list[Span]]:
     """For each recording, the stretches in which a mark stands in for any flag."""
     spans: dict[str, list[Span]] = {}
     for mark in marks:
-        if mark.kind is not Kind.BOOKMARK:
+        if mark.kind is not MarkKind.BOOKMARK:
             for part in (*mark.parts, *mark.flagged):
                 spans.setdefault(part.recording, []).append(part.span)
     return spans

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from affray.case.clock import Clock, instant_of, time_zone, wall_clock
+from affray.case.clock import CorrectedClock, instant_of, time_zone, wall_clock
 from affray.case.records import Camera
 from affray.core.span import Span
 from affray.review.sources import Source
@@ -25,7 +25,7 @@ class Slot(NamedTuple):
 
     source: Source
     offset: float
-    clock: Clock | None  # in the case's zone, if the camera names none
+    clock: CorrectedClock | None  # in the case's zone, if the camera names none
 
     @property
     def span(self) -> Span:
@@ -106,7 +106,7 @@ class Timeline:
         return lane.at(self.position(recording, time))
 
 
-def _lay_out(sources: Sequence[Source], clocks: dict[str, Clock], origin: float) -> Lane:
+def _lay_out(sources: Sequence[Source], clocks: dict[str, CorrectedClock], origin: float) -> Lane:
     """A recording without a clock follows the one before it by name."""
     starts = {it.id: clocks[it.id].instant(0.0) - origin for it in sources if it.id in clocks}
     first = next((place for place, source in enumerate(sources) if source.id in starts), 0)
@@ -118,7 +118,7 @@ def _lay_out(sources: Sequence[Source], clocks: dict[str, Clock], origin: float)
     return Lane(sources[0].camera, tuple(sorted(slots, key=lambda slot: slot.offset)))
 
 
-def _in_zone(clock: Clock, zone: ZoneInfo | None) -> Clock:
+def _in_zone(clock: CorrectedClock, zone: ZoneInfo | None) -> CorrectedClock:
     return clock if clock.zone or not zone else replace(clock, zone=zone)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from affray.case.clock import Clock
+from affray.case.clock import CorrectedClock
 from affray.case.records import Camera, Presence, Recording, Watched
 from affray.case.scans import Result
 from affray.core.coverage import State, Stretch, cover
@@ -46,8 +46,8 @@ class Source:
         return [part.span for part in self.viewing.parts] if self.viewing else []
 
     @cached_property
-    def clock(self) -> Clock | None:
-        return Clock.of(self.recording, self.camera)
+    def clock(self) -> CorrectedClock | None:
+        return CorrectedClock.of(self.recording, self.camera)
 
     @cached_property
     def regions(self) -> Scores:

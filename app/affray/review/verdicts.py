@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from affray.case import audit
 from affray.case.case import Case
-from affray.case.records import Kind, Mark, Part, new_id
+from affray.case.records import Mark, MarkKind, Part, new_id
 from affray.case.store import Change
 from affray.core.errors import AffrayError
 from affray.review.items import Item, Place, mark_item
@@ -18,7 +18,7 @@ class Edit(NamedTuple):
     after: Mark | None
 
 
-class Step(NamedTuple):
+class UndoStep(NamedTuple):
     """What one key press did."""
 
     label: str
@@ -30,26 +30,29 @@ class Verdicts:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._done: list[Step] = []
-        self._undone: list[Step] = []
+        self._done: list[UndoStep] = []
+        self._undone: list[UndoStep] = []
         self._mine: dict[str, Mark | None] = {}
 
-    def judge(self, items: Sequence[Item], kind: Kind) -> list[Item]:
+    def judge(self, items: Sequence[Item], kind: MarkKind) -> list[Item]:
         """Give items a verdict. A bookmark is added beside each, and leaves it as it is."""
-        if kind is Kind.BOOKMARK:
+        if kind is MarkKind.BOOKMARK:
             items = [Item(new_id(), kind, item.parts) for item in items]
-        return self._edit("verdict" if kind is not Kind.BOOKMARK else "bookmark", items, kind=kind)
+        return self._edit(
+            "verdict" if kind is not MarkKind.BOOKMARK else "bookmark", items, kind=kind
+        )
 
-    def add(self, parts: Sequence[Place], kind: Kind, note: str = "") -> Item:
+    def add(self, parts: Sequence[Place], kind: MarkKind, note: str = "") -> Item:
         """Mark out a stretch. If those very frames have a verdict, this one replaces it."""
         frames = self._frames(parts)
         twins = (
             mark_item(mark)
             for mark in self._case.refresh().marks.values()
-            if mark.parts == frames and (mark.kind is Kind.BOOKMARK) == (kind is Kind.BOOKMARK)
+            if mark.parts == frames
+            and (mark.kind is MarkKind.BOOKMARK) == (kind is MarkKind.BOOKMARK)
         )
         item = next(twins, Item(new_id(), kind, tuple(parts)))
-        label = "bookmark" if kind is Kind.BOOKMARK else "verdict"
+        label = "bookmark" if kind is MarkKind.BOOKMARK else "verdict"
         return self._edit(label, [item], kind=kind, note=note or item.note)[0]
 
     def trim(self, item: Item, parts: Sequence[Place]) -> Item:
@@ -74,7 +77,7 @@ class Verdicts:
         """Take away verdicts or bookmarks. A flag that one of them answered is open again."""
         with self._case.change() as change:
             marks = [self._latest(change, item) for item in items]
-            step = Step("removal", [Edit(mark.id, mark, None) for mark in marks if mark])
+            step = UndoStep("removal", [Edit(mark.id, mark, None) for mark in marks if mark])
             _write(change, step.label, step.edits)
         self._remember(step)
 
@@ -107,7 +110,7 @@ class Verdicts:
                 if after != before:
                     edits.append(Edit(item.key, before, after))
             _write(change, label, edits)
-        self._remember(Step(label, edits))
+        self._remember(UndoStep(label, edits))
         return [mark_item(mark) for mark in results]
 
     def _latest(self, change: Change, item: Item) -> Mark | None:
@@ -131,13 +134,13 @@ class Verdicts:
             raise AffrayError("Nothing was recorded in that stretch.")
         return tuple(self._case.part(*place) for place in parts)
 
-    def _remember(self, step: Step) -> None:
+    def _remember(self, step: UndoStep) -> None:
         if step.edits:
             self._mine |= {edit.key: edit.after for edit in step.edits}
             self._done.append(step)
             self._undone.clear()
 
-    def _reverse(self, action: str, steps: list[Step], opposite: list[Step]) -> list[Item]:
+    def _reverse(self, action: str, steps: list[UndoStep], opposite: list[UndoStep]) -> list[Item]:
         if not steps:
             return []
         label, edits = steps[-1]
@@ -148,7 +151,7 @@ class Verdicts:
                 raise AffrayError(f"Cannot {action} the {label}: it has been changed since.")
             _write(change, f"{action} {label}", back)
         steps.pop()
-        opposite.append(Step(label, back))
+        opposite.append(UndoStep(label, back))
         self._mine |= {edit.key: edit.after for edit in back}
         return [mark_item(mark) for edit in back if (mark := edit.after or edit.before)]
 

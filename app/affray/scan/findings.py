@@ -9,7 +9,7 @@ from affray.core.coverage import Stretch, cover
 from affray.core.flags import Scores, curve
 from affray.core.progress import Progress, silent
 from affray.detect.violence.model import Model, load_model
-from affray.footage.clock import Clock
+from affray.footage.clock import RecorderClock
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
 from affray.scan.events import Analysed, Finished, Hashed, Indexed, Job
 from affray.scan.pool import Pool
@@ -17,7 +17,7 @@ from affray.scan.scanner import Scanner
 
 
 @dataclass(frozen=True)
-class Findings:
+class RecordingResult:
     """One recording, scanned as far as it could be."""
 
     path: Path
@@ -25,7 +25,7 @@ class Findings:
     problem: str | None
     duration: float | None = None  # None if it is unreadable, as are the size and the clock
     size: tuple[int, int] | None = None
-    clock: Clock | None = None
+    clock: RecorderClock | None = None
     warnings: Sequence[str] = ()
     coverage: Sequence[Stretch] = ()
     curve: Scores = field(default_factory=lambda: Scores.join([]))
@@ -43,10 +43,10 @@ class Findings:
         return self.curve.peak if judged else None
 
 
-class Batch(NamedTuple):
+class BatchResult(NamedTuple):
     model: Model
     threshold: float
-    findings: list[Findings]
+    recordings: list[RecordingResult]
 
 
 @dataclass
@@ -67,11 +67,11 @@ class _Tally:
                 self.coverage += coverage
                 self.regions += [model.score(samples)] if len(samples) else []
 
-    def findings(self, problem: str | None) -> Findings:
+    def findings(self, problem: str | None) -> RecordingResult:
         if self.index is None:
-            return Findings(self.path, self.sha256, problem)
+            return RecordingResult(self.path, self.sha256, problem)
         index = self.index.with_gaps(self.coverage)
-        return Findings(
+        return RecordingResult(
             path=self.path,
             sha256=self.sha256,
             problem=" ".join(filter(None, [problem, index.problem])) or None,
@@ -93,11 +93,11 @@ def scan_files(
     thorough: bool = False,
     pool: Pool | None = None,
     progress: Progress = silent,
-) -> Batch:
+) -> BatchResult:
     """Scan files outside any case. The findings are in the order of the paths."""
     model = load_model(model_path)
     tallies: dict[Hashable, _Tally] = {key: _Tally(path) for key, path in enumerate(paths)}
-    findings: dict[Hashable, Findings] = {}
+    findings: dict[Hashable, RecordingResult] = {}
     with Scanner(model.extractor, thorough=thorough, pool=pool) as scanner:
         for key, path in enumerate(paths):
             scanner.add(key, Job(path, overrides))
@@ -110,4 +110,4 @@ def scan_files(
             if job := scanner.current:
                 progress(scanner.share, f"Scanning {job.path.name}")
     threshold = model.threshold if threshold is None else threshold
-    return Batch(model, threshold, [findings[key] for key in range(len(paths))])
+    return BatchResult(model, threshold, [findings[key] for key in range(len(paths))])

@@ -10,8 +10,8 @@ from typing import Literal, Self
 from affray.core.errors import AffrayError
 from affray.core.timecode import format_time
 from affray.detect.violence.extractor import Extractor
+from affray.footage.identity import Identity
 from affray.footage.index import Index
-from affray.footage.source import Identity
 from affray.scan import tasks
 from affray.scan.cache import Cache
 from affray.scan.chunks import Chunk, plan_chunks
@@ -154,8 +154,8 @@ class Scanner:
             self._start(*choice)
 
     def _choose(self) -> tuple[_Scan, Step] | None:
-        surveying = any(isinstance(step, str) for _, step in self._running.values())
-        if self._look_ahead and not surveying:
+        indexing = any(isinstance(step, str) for _, step in self._running.values())
+        if self._look_ahead and not indexing:
             for scan in self._in_turn():
                 if not (scan.sha256 and (scan.indexed or scan.job.load_index)):
                     return scan, "index" if scan.sha256 else "hash"

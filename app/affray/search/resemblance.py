@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from affray.case.models import model_at_hand
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.case.scans import scan_key
 from affray.core.errors import AffrayError
 from affray.core.flags import Flag, Scores
@@ -19,9 +19,9 @@ from affray.review.board import Board, Nudge
 from affray.review.items import Item, best_moments, flag_item, windows_in
 from affray.review.session import Review
 from affray.review.sources import Source
-from affray.search.similar import LEADING, Gauge
+from affray.search.similar import LEADING, SimilarityMeasure
 
-PULL = {Kind.INCIDENT: 0.4, Kind.FALSE_ALARM: -0.6}  # on the rank, at full resemblance
+PULL = {MarkKind.INCIDENT: 0.4, MarkKind.FALSE_ALARM: -0.6}  # on the rank, at full resemblance
 FAINTEST = 0.1  # a weaker resemblance is no reason to move a flag
 _BATCH = 2048
 # A source is replaced when its scan or its zones change, and then its signatures go with it.
@@ -32,16 +32,16 @@ def rerank(review: Review) -> None:
     """Move each open flag towards the verdict that it most resembles. None leaves the queue."""
     board = review.refresh()
     judged = [item for item in board.items.values() if item.kind in PULL]
-    waiting = [item for item in board.items.values() if item.kind is Kind.UNREVIEWED]
+    waiting = [item for item in board.items.values() if item.kind is MarkKind.UNREVIEWED]
     nudges = {}
     if judged and waiting and (model := model_at_hand(review.case)):
-        gauge = Gauge.of(model)
-        signatures = _signatures(review, board, [*judged, *waiting], gauge)
+        measure = SimilarityMeasure.of(model)
+        signatures = _signatures(review, board, [*judged, *waiting], measure)
         known, unknown = np.split(signatures, [len(judged)])
         reasons = [_reason(board, item) for item in judged]
         for start in range(0, len(waiting), _BATCH):
             likeness = unknown[start : start + _BATCH] @ known.T
-            nearest, strengths = likeness.argmax(axis=1), gauge.resemblance(likeness.max(axis=1))
+            nearest, strengths = likeness.argmax(axis=1), measure.resemblance(likeness.max(axis=1))
             for row in np.flatnonzero(strengths >= FAINTEST):
                 amount = PULL[judged[nearest[row]].kind] * float(strengths[row])
                 nudges[waiting[start + row].key] = Nudge(amount, reasons[nearest[row]])
@@ -54,15 +54,15 @@ def find_similar(review: Review, item: Item, count: int = 30) -> list[Item]:
     board = review.refresh()
     if (model := model_at_hand(review.case)) is None:
         raise AffrayError("The case's model is not on this computer. Scan with the active model.")
-    gauge = Gauge.of(model)
-    [signature] = _signatures(review, board, [item], gauge)
+    measure = SimilarityMeasure.of(model)
+    [signature] = _signatures(review, board, [item], measure)
     if not signature.any():
         raise AffrayError("Nothing moves in that stretch, or it has not been scanned yet.")
     candidates = {}
     for key, source in board.sources.items():
         chunks = map(source.in_zones, review.case.scans.samples(_scan(board, source)))
         rows = Scores.join(
-            Scores(it.spans, it.boxes, gauge.likeness(it.vectors, signature)) for it in chunks
+            Scores(it.spans, it.boxes, measure.likeness(it.vectors, signature)) for it in chunks
         )
         for start, end in (part.span for part in item.parts if part.recording == key):
             rows = rows[(rows.spans[:, 1] <= start) | (rows.spans[:, 0] >= end)]
@@ -75,30 +75,34 @@ def find_similar(review: Review, item: Item, count: int = 30) -> list[Item]:
     return list(found.values())[:count]
 
 
-def _signatures(review: Review, board: Board, items: Sequence[Item], gauge: Gauge) -> np.ndarray:
+def _signatures(
+    review: Review, board: Board, items: Sequence[Item], measure: SimilarityMeasure
+) -> np.ndarray:
     """A row for each item, from its longest part. Each is read from the disk only once."""
     rows = []
     for item in items:
         key, span = max(item.parts, key=lambda part: part.span.length)
         known = _signatures_read.setdefault(source := board.sources[key], {})
         if span not in known:
-            known[span] = _signature(review, _scan(board, source), source.regions, span, gauge)
+            known[span] = _signature(review, _scan(board, source), source.regions, span, measure)
         rows.append(known[span])
     return np.stack(rows)
 
 
-def _signature(review: Review, scan: str, regions: Scores, span: Span, gauge: Gauge) -> np.ndarray:
+def _signature(
+    review: Review, scan: str, regions: Scores, span: Span, measure: SimilarityMeasure
+) -> np.ndarray:
     """Zeros if nothing is known to move in the stretch."""
     starts = regions.spans[:, 0]
     near = regions[bisect_left(starts, span.start - LENGTH) : bisect_left(starts, span.end)]
     within = near[windows_in(near.spans, span)]
     leading = within[np.argsort(-within.values, kind="stable")[:LEADING]]
     if not len(leading):
-        return np.zeros_like(gauge.centre)
+        return np.zeros_like(measure.centre)
     reach = Span(leading.spans.min(), leading.spans.max())
     samples = Samples.join(review.case.scans.samples(scan, reach))
     rows = [_row_of(samples, *region) for region in zip(leading.spans, leading.boxes, strict=True)]
-    return gauge.signature(samples.vectors[rows], leading.values)
+    return measure.signature(samples.vectors[rows], leading.values)
 
 
 def _row_of(samples: Samples, span: np.ndarray, box: np.ndarray) -> int:
@@ -121,7 +125,7 @@ def _item_at(board: Board, source: Source, moment: Flag) -> Item:
     middle = (moment.start + moment.end) / 2
     for item in board.by_recording.get(source.id, ()):
         holds = any(it.recording == source.id and it.span.holds(middle) for it in item.parts)
-        if holds and item.kind is not Kind.BOOKMARK:
+        if holds and item.kind is not MarkKind.BOOKMARK:
             return item
     score = source.curve[source.curve.spans[:, 0] == moment.start].peak
     return flag_item(source, moment._replace(score=score))

@@ -13,7 +13,7 @@ _PAIRED = 400  # training vectors that are compared to find that out
 
 
 @dataclass(frozen=True)
-class Gauge:
+class SimilarityMeasure:
     """Likeness is the cosine about the centre of a model's training vectors."""
 
     centre: np.ndarray  # (d,)

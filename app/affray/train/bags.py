@@ -14,7 +14,7 @@ import numpy as np
 from affray.core.flags import leaders
 from affray.core.samples import Samples
 from affray.detect.violence.classifiers import Classifier, Examples, Fit, margins
-from affray.train.dataset import Clip
+from affray.train.dataset import LabelledClip
 
 VIOLENT_SHARE = 0.6  # of the windows of a violent clip
 MOST_VIOLENT, MOST_ORDINARY = 3000, 8000  # examples: these bound time, memory and the model's size
@@ -24,7 +24,7 @@ FAIR_SHARE = 8  # regions: a source with more counts for less each, or one camer
 class Bag(NamedTuple):
     """The samples of a clip, or of an altered copy."""
 
-    clip: Clip
+    clip: LabelledClip
     copy: int
     samples: Samples
 

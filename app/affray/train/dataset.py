@@ -16,7 +16,7 @@ ORDINARY = {"ordinary", "normal", "falsealarm"} | {
 USES = {"": False, "train": False, "test": True}
 
 
-class Clip(NamedTuple):
+class LabelledClip(NamedTuple):
     path: Path
     name: str  # as the data set calls it
     violent: bool
@@ -26,7 +26,7 @@ class Clip(NamedTuple):
     cctv: bool = True  # looks like users' footage, so it sets the threshold
 
 
-def read_dataset(path: Path) -> list[Clip]:
+def read_dataset(path: Path) -> list[LabelledClip]:
     table = path / "labels.csv" if path.is_dir() else path
     if table.is_file():
         clips = list(_from_table(table))
@@ -47,7 +47,7 @@ def _label(text: str) -> bool | None:
     return True if word in VIOLENT else False if word in ORDINARY else None
 
 
-def _from_folders(root: Path) -> Iterator[Clip]:
+def _from_folders(root: Path) -> Iterator[LabelledClip]:
     for path in discover([root]).recordings:
         name = path.relative_to(root.absolute())
         folders = [folder.casefold() for folder in name.parent.parts]
@@ -58,10 +58,10 @@ def _from_folders(root: Path) -> Iterator[Clip]:
         upload = re.fullmatch(r"(.+)_\d+", path.stem)
         source = upload[1] if upload and len(upload[1]) > 2 else name.as_posix()
         test = not {"test", "val", "validation"}.isdisjoint(folders)
-        yield Clip(path, name.as_posix(), labels[-1], source, test=test)
+        yield LabelledClip(path, name.as_posix(), labels[-1], source, test=test)
 
 
-def _from_table(table: Path) -> Iterator[Clip]:
+def _from_table(table: Path) -> Iterator[LabelledClip]:
     for line, row in _rows(table):
         where = f"{table}, line {line}"
         violent, use = _label(row.get("label", "")), row.get("use", "").casefold()
@@ -74,7 +74,9 @@ def _from_table(table: Path) -> Iterator[Clip]:
         name = PureWindowsPath(row["file"]).as_posix()
         source = row.get("source", "").casefold() or name
         cctv = row.get("view", "").casefold() in ("", "cctv")
-        yield Clip(table.parent / name, name, violent, source, row.get("set", ""), USES[use], cctv)
+        yield LabelledClip(
+            table.parent / name, name, violent, source, row.get("set", ""), USES[use], cctv
+        )
 
 
 def _rows(table: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -96,8 +98,8 @@ def _rows(table: Path) -> Iterator[tuple[int, dict[str, str]]]:
     raise AffrayError(f"{table} has no header row with the columns 'file' and 'label'.")
 
 
-def _each_once(clips: list[Clip]) -> list[Clip]:
-    first: dict[Path, Clip] = {}
+def _each_once(clips: list[LabelledClip]) -> list[LabelledClip]:
+    first: dict[Path, LabelledClip] = {}
     for clip in clips:
         if first.setdefault(clip.path, clip) != clip:
             raise AffrayError(f"{clip.name} is listed twice, and the two rows differ.")

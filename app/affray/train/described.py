@@ -18,7 +18,7 @@ from affray.core.span import Span, merge
 from affray.detect.violence import RECIPE
 from affray.detect.violence.describe import observe
 from affray.detect.violence.extractor import Descriptors, Extractor
-from affray.detect.violence.scene import Look
+from affray.detect.violence.scene import DescribedWindow
 from affray.detect.windows import plan_windows
 from affray.footage.index import Index, read_index
 from affray.footage.reader import Reader
@@ -26,13 +26,13 @@ from affray.motion.regions import MARGIN
 from affray.scan.idle import find_idle
 from affray.scan.tasks import keep_to_one_core
 from affray.train.alterations import alter
-from affray.train.dataset import Clip
+from affray.train.dataset import LabelledClip
 
 LONGEST = 30 * 60  # seconds: a clip's descriptors are in memory all at once
 
 
 class Described(NamedTuple):
-    clip: Clip
+    clip: LabelledClip
     copy: int  # 0 for the clip as it is; the others are altered
     seconds: float  # that could be judged
     file: Path
@@ -52,7 +52,7 @@ class Described(NamedTuple):
 
 
 def describe_clips(
-    clips: Sequence[Clip], copies: int, progress: Progress, skip: Callable[[str], None]
+    clips: Sequence[LabelledClip], copies: int, progress: Progress, skip: Callable[[str], None]
 ) -> list[Described]:
     """Each clip, and some altered copies of it. `skip` is told of any that cannot be used."""
     jobs = (joblib.delayed(_describe)(clip, copies, home("descriptors")) for clip in clips)
@@ -66,7 +66,7 @@ def describe_clips(
     return described
 
 
-def _describe(clip: Clip, copies: int, folder: Path) -> list[Described] | str:
+def _describe(clip: LabelledClip, copies: int, folder: Path) -> list[Described] | str:
     keep_to_one_core()
     try:
         index, digest = read_index(clip.path), sha256(clip.path)
@@ -88,7 +88,7 @@ def _describe(clip: Clip, copies: int, folder: Path) -> list[Described] | str:
     return described
 
 
-def _as_scanned(index: Index) -> Iterator[tuple[np.ndarray, Look]]:
+def _as_scanned(index: Index) -> Iterator[tuple[np.ndarray, DescribedWindow]]:
     """Still stretches are skipped as a scan skips them, so that evaluation pays for it too."""
     windows = plan_windows(index)
     with Reader(index) as reader:
@@ -98,12 +98,14 @@ def _as_scanned(index: Index) -> Iterator[tuple[np.ndarray, Look]]:
             raise AffrayError(problem)
 
 
-def _altered(index: Index, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, Look]]:
+def _altered(
+    index: Index, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, DescribedWindow]]:
     with alter(index, rng) as reader:
         yield from observe(reader, plan_windows(reader.index), MARGIN * rng.uniform(0.8, 1.4))
 
 
-def _store(looks: list[tuple[np.ndarray, Look]], file: Path) -> None:
+def _store(looks: list[tuple[np.ndarray, DescribedWindow]], file: Path) -> None:
     regions = [region for _, look in looks for region in look.regions]
     kinds = list(regions[0]) if regions else []
     arrays: dict[str, ArrayLike] = {

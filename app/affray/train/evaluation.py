@@ -10,16 +10,16 @@ from affray.core.flags import Scores, curve
 from affray.core.progress import Progress, part
 from affray.core.samples import Samples
 from affray.detect.violence.model import Model
-from affray.train.dataset import Clip
+from affray.train.dataset import LabelledClip
 from affray.train.described import Described
 from affray.train.folds import assign_folds
 from affray.train.training import Options, fill_bags, train
 
 
-class Outcome(NamedTuple):
+class ScoredClip(NamedTuple):
     """What a scan of one clip finds."""
 
-    clip: Clip
+    clip: LabelledClip
     seconds: float
     samples: Samples
     windows: Scores  # the curve
@@ -32,14 +32,14 @@ class Outcome(NamedTuple):
 
 class Fold(NamedTuple):
     model: Model
-    outcomes: list[Outcome]  # of clips whose sources the model has not seen
+    scored: list[ScoredClip]  # of clips whose sources the model has not seen
 
 
-def try_model(model: Model, described: Sequence[Described], progress: Progress) -> list[Outcome]:
+def try_model(model: Model, described: Sequence[Described], progress: Progress) -> list[ScoredClip]:
     clips = [each for each in described if each.copy == 0]
     bags = fill_bags(clips, model.extractor, progress)
     return [
-        Outcome(clip, each.seconds, samples, curve(model.score(samples)), model.threshold)
+        ScoredClip(clip, each.seconds, samples, curve(model.score(samples)), model.threshold)
         for each, (clip, _, samples) in zip(clips, bags, strict=True)
     ]
 

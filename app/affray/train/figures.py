@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from affray.core.flags import find_flags
-from affray.train.evaluation import Outcome
+from affray.train.evaluation import ScoredClip
 from affray.train.training import threshold_for
 
 RESAMPLINGS = 400
@@ -57,16 +57,16 @@ class Figures:
     false_alarms: list[tuple[str, float]]
 
 
-def measure(outcomes: Sequence[Outcome]) -> Figures:
+def measure(scored: Sequence[ScoredClip]) -> Figures:
     sets = defaultdict(list)
-    for outcome in outcomes:
-        sets[outcome.clip.collection].append(outcome)
-    typical = [outcome for outcome in outcomes if outcome.clip.cctv] or list(outcomes)
+    for each in scored:
+        sets[each.clip.collection].append(each)
+    typical = [each for each in scored if each.clip.cctv] or list(scored)
     groups = {name: sets[name] for name in sorted(sets) if name}
-    if len(typical) < len(outcomes):
+    if len(typical) < len(scored):
         groups["all CCTV"] = typical
-    groups["all"] = list(outcomes)
-    ranked = sorted(typical, key=lambda outcome: outcome.windows.peak)
+    groups["all"] = list(scored)
+    ranked = sorted(typical, key=lambda each: each.windows.peak)
     return Figures(
         sets={name: _set_figures(group) for name, group in groups.items()},
         trade_off=_trade_off([each for each in typical if each.clip.violent], _calm(sets)),
@@ -75,7 +75,7 @@ def measure(outcomes: Sequence[Outcome]) -> Figures:
     )
 
 
-def alarms(ordinary: Sequence[Outcome], threshold: float | None = None) -> Alarms:
+def alarms(ordinary: Sequence[ScoredClip], threshold: float | None = None) -> Alarms:
     """False alarms at one threshold, or at that of each clip's own model."""
     flags = [
         flag
@@ -86,22 +86,22 @@ def alarms(ordinary: Sequence[Outcome], threshold: float | None = None) -> Alarm
     return Alarms(3600 * len(flags) / seconds, sum(flag.span.length for flag in flags) / seconds)
 
 
-def _calm(sets: dict[str, list[Outcome]]) -> list[Outcome]:
+def _calm(sets: dict[str, list[ScoredClip]]) -> list[ScoredClip]:
     """The base for false alarms: sets with no violence at all, or else every ordinary clip.
 
     The ordinary clips of a set of fights are chosen to be hard, and are cut too short to give a
     rate per hour. A set with no CCTV in it is no base either.
     """
     calm = [
-        outcome
+        each
         for group in sets.values()
         if not any(each.clip.violent for each in group) and any(each.clip.cctv for each in group)
-        for outcome in group
+        for each in group
     ]
     return calm or [each for group in sets.values() for each in group if not each.clip.violent]
 
 
-def _trade_off(fights: Sequence[Outcome], calm: Sequence[Outcome]) -> list[Point]:
+def _trade_off(fights: Sequence[ScoredClip], calm: Sequence[ScoredClip]) -> list[Point]:
     if not fights or not calm:
         return []
     peaks = np.array([fight.windows.peak for fight in fights])
@@ -109,10 +109,10 @@ def _trade_off(fights: Sequence[Outcome], calm: Sequence[Outcome]) -> list[Point
     return [Point(recall, at, alarms(calm, at)) for recall, at in thresholds.items() if at > 0]
 
 
-def _set_figures(outcomes: Sequence[Outcome]) -> SetFigures:
-    violent = np.array([each.clip.violent for each in outcomes])
-    flagged = np.array([each.flagged for each in outcomes])
-    peaks = np.array([each.windows.peak for each in outcomes])
+def _set_figures(scored: Sequence[ScoredClip]) -> SetFigures:
+    violent = np.array([each.clip.violent for each in scored])
+    flagged = np.array([each.flagged for each in scored])
+    peaks = np.array([each.windows.peak for each in scored])
 
     def share(hits: np.ndarray) -> float:
         return hits.mean() if len(hits) else np.nan
@@ -127,12 +127,12 @@ def _set_figures(outcomes: Sequence[Outcome]) -> SetFigures:
         "recall": lambda rows: share(flagged[rows][violent[rows]]),
         "auc": auc,
     }
-    draws, estimates = _resample([each.clip.source for each in outcomes]), {}
+    draws, estimates = _resample([each.clip.source for each in scored]), {}
     for name, of in measures.items():
-        if np.isfinite(value := of(np.arange(len(outcomes)))):
+        if np.isfinite(value := of(np.arange(len(scored)))):
             interval = np.nanquantile([of(rows) for rows in draws], [0.025, 0.975])
             estimates[name] = Estimate(float(value), *interval.tolist())
-    ordinary = [each for each in outcomes if not each.clip.violent]
+    ordinary = [each for each in scored if not each.clip.violent]
     rate = alarms(ordinary) if ordinary else None
     return SetFigures(int(violent.sum()), len(ordinary), estimates, rate)
 
@@ -145,5 +145,5 @@ def _resample(sources: Sequence[str]) -> list[np.ndarray]:
     return [np.concatenate([groups[group] for group in pick]) for pick in picks]
 
 
-def _named(outcomes: Sequence[Outcome]) -> list[tuple[str, float]]:
-    return [(each.clip.name, each.windows.peak) for each in outcomes[:WORST]]
+def _named(scored: Sequence[ScoredClip]) -> list[tuple[str, float]]:
+    return [(each.clip.name, each.windows.peak) for each in scored[:WORST]]

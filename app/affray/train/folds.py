@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from affray.train.dataset import Clip
+from affray.train.dataset import LabelledClip
 
 FOLDS = 5
 
 
-def assign_folds(clips: Sequence[Clip], rng: np.random.Generator) -> dict[str, int]:
+def assign_folds(clips: Sequence[LabelledClip], rng: np.random.Generator) -> dict[str, int]:
     """The fold of each source. Every set and label is spread as evenly as its sources allow."""
     holdings: dict[str, Counter[tuple[str, bool]]] = defaultdict(Counter)
     for clip in clips:

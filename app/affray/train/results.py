@@ -20,11 +20,11 @@ def prepare_folder(folder: Path) -> None:
 
 def save_results(folds: Sequence[Fold], figures: Figures, folder: Path) -> None:
     clips = []
-    for number, (model, outcomes) in enumerate(folds, 1):
+    for number, (model, scored) in enumerate(folds, 1):
         save_model(model, folder / f"fold-{number}.npz")
         clips += [
             {"file": each.clip.name, "fold": number, "peak_score": each.windows.peak}
-            for each in outcomes
+            for each in scored
         ]
     document = {"schema": 1, **asdict(figures), "clips": clips}
     (folder / "figures.json").write_text(json.dumps(document, indent=1), encoding="utf-8")

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 
 from affray.review.items import Place
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.selection import Selection
 
 
-def bind_exports(desk: Desk, playhead: Playhead, selection: Selection, actions: Actions) -> None:
-    parent, review = desk.widget, desk.review
+def bind_exports(
+    controller: CaseController, playhead: Playhead, selection: Selection, actions: Actions
+) -> None:
+    parent, review = controller.widget, controller.review
 
     def stretch() -> Sequence[Place]:
         if not selection.places:
-            desk.say("Choose a flag or an incident first, or mark a stretch with I and O.")
+            controller.say("Choose a flag or an incident first, or mark a stretch with I and O.")
         return selection.places
 
     def clip() -> None:

@@ -11,7 +11,7 @@ from affray.review.lanes import Moment
 from affray.review.sources import Source
 from affray.ui import theme, wording
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.dialogs.camera import MoveDialog
 from affray.ui.dialogs.recording import RecordingDialog
 from affray.ui.messages import confirm
@@ -22,9 +22,9 @@ _ID = Qt.ItemDataRole.UserRole
 
 
 class FootageList(QWidget):
-    def __init__(self, desk: Desk, playhead: Playhead, actions: Actions) -> None:
+    def __init__(self, controller: CaseController, playhead: Playhead, actions: Actions) -> None:
         super().__init__()
-        self._desk, self._playhead, self._actions = desk, playhead, actions
+        self._controller, self._playhead, self._actions = controller, playhead, actions
         self._outline: object = None
         self._rows: dict[str, QTreeWidgetItem] = {}
         self._shown: dict[str, Source] = {}
@@ -46,12 +46,14 @@ class FootageList(QWidget):
         self.setLayout(column(self.tree, row(*buttons, margin=6, spacing=6), spacing=0))
         actions.bind(
             {
-                actions.recording: lambda: RecordingDialog(self, desk, playhead.slot.source).open(),
-                actions.move: lambda: MoveDialog(self, desk, self._chosen()).open(),
+                actions.recording: lambda: RecordingDialog(
+                    self, controller, playhead.slot.source
+                ).open(),
+                actions.move: lambda: MoveDialog(self, controller, self._chosen()).open(),
                 actions.take_out: self._take_out,
             }
         )
-        desk.changed.connect(self._refresh)
+        controller.changed.connect(self._refresh)
         playhead.jumped.connect(self._follow_playhead)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -61,12 +63,12 @@ class FootageList(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        lanes = self._desk.timeline.lanes.values()
+        lanes = self._controller.timeline.lanes.values()
         cameras = [(lane.camera.name, [slot.source.id for slot in lane.slots]) for lane in lanes]
-        if (outline := (cameras, self._desk.board.left_out)) != self._outline:
+        if (outline := (cameras, self._controller.board.left_out)) != self._outline:
             self._outline = outline
             self._rebuild(cameras)
-        for key, source in self._desk.board.sources.items():
+        for key, source in self._controller.board.sources.items():
             if self._shown.get(key) is not source:
                 self._shown[key] = source
                 _fill(self._rows[key], source)
@@ -79,7 +81,7 @@ class FootageList(QWidget):
             for key in recordings:
                 self._rows[key] = QTreeWidgetItem(group)
                 self._rows[key].setData(0, _ID, key)
-        left_out = self._desk.board.left_out
+        left_out = self._controller.board.left_out
         skipped = dict.fromkeys(left_out.skipped, "This is not footage.")
         for name, files in [("Could not be opened", dict(left_out.refused)), ("Skipped", skipped)]:
             if files:
@@ -124,13 +126,13 @@ class FootageList(QWidget):
         menu.popup(self.tree.viewport().mapToGlobal(point))
 
     def _take_out(self) -> None:
-        keys, desk = self._chosen(), self._desk
-        if len(keys) == len(desk.board.sources):
-            return desk.say("A case needs at least one recording.")
+        keys, controller = self._chosen(), self._controller
+        if len(keys) == len(controller.board.sources):
+            return controller.say("A case needs at least one recording.")
         what = wording.counted(len(keys), "recording")
         question = f"Take {what} out of the case? No file is deleted."
-        remove = desk.review.settings.remove
-        return confirm(self, question, "Take out", lambda: desk.save(lambda: remove(keys)))
+        remove = controller.review.settings.remove
+        return confirm(self, question, "Take out", lambda: controller.save(lambda: remove(keys)))
 
 
 def _fill(entry: QTreeWidgetItem, source: Source) -> None:

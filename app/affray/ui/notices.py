@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from affray.case.records import Presence
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.zones import ZoneTool
 from affray.ui.widgets import button, column, icon_button, label, row
@@ -50,27 +50,31 @@ class Notice(QFrame):
 class Notices(QWidget):
     footage_wanted = Signal()
 
-    def __init__(self, desk: Desk, playhead: Playhead, zones: ZoneTool, actions: Actions) -> None:
+    def __init__(
+        self, controller: CaseController, playhead: Playhead, zones: ZoneTool, actions: Actions
+    ) -> None:
         super().__init__()
-        self._desk, self._playhead = desk, playhead
+        self._controller, self._playhead = controller, playhead
         self.lost = Notice("Find it…", actions.relink.trigger, "severe")
         self.case = Notice("Show", self.footage_wanted.emit)
         self.recording = Notice("Details…", actions.recording.trigger)
-        self.barred = Notice("Play it anyway", lambda: desk.risk(playhead.slot.source), "hint")
+        self.barred = Notice(
+            "Play it anyway", lambda: controller.risk(playhead.slot.source), "hint"
+        )
         zone = Notice("Finish", zones.finish, "hint")
         self.setLayout(column(self.lost, self.case, self.recording, self.barred, zone, spacing=1))
         zones.changed.connect(lambda: zone.say(_ZONE_HELP if zones.sketch else ""))
-        desk.changed.connect(self._refresh)
+        controller.changed.connect(self._refresh)
         playhead.jumped.connect(self._about_the_recording)
         self._refresh()
 
     def _refresh(self) -> None:
-        survey, lost = self._desk.survey, defaultdict(list)
-        for source in survey.lost:
+        summary, lost = self._controller.summary, defaultdict(list)
+        for source in summary.lost:
             lost[source.recording.presence].append(source.path.name)
         self.lost.say("\n".join(f"{_first_of(names)}: {why.advice}" for why, names in lost.items()))
-        alone = len(survey.board.sources) == 1  # then the recording's own notice says it all
-        count = len(survey.board.left_out.refused) + (0 if alone else survey.faulty)
+        alone = len(summary.board.sources) == 1  # then the recording's own notice says it all
+        count = len(summary.board.left_out.refused) + (0 if alone else summary.faulty)
         warning = f"{counted(count, 'file')} could not be read in full, and may hide an incident."
         self.case.say(warning if count else "")
         self._about_the_recording()
@@ -80,7 +84,7 @@ class Notices(QWidget):
         readable = source.recording.presence is Presence.PRESENT and source.recording.facts
         notes = [trouble(source), *source.warnings] if readable else []
         self.recording.say(" ".join(filter(None, notes)))
-        self.barred.say(_RISK if readable and self._desk.barred(source) else "")
+        self.barred.say(_RISK if readable and self._controller.barred(source) else "")
 
 
 def _first_of(names: list[str]) -> str:

@@ -8,21 +8,21 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 from affray.detect.violence.versions import active_model_path
 from affray.ui import theme
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.messages import complain
 from affray.ui.player.playhead import Playhead
-from affray.ui.tasks import Task, run_task
+from affray.ui.tasks import BackgroundTask, run_task
 from affray.ui.widgets import action_button, label, row
 from affray.ui.wording import counted, length
 from affray.workflows.scanning import Scanning, use_model
 
 
 class ScanBar(QWidget):
-    def __init__(self, desk: Desk, playhead: Playhead, actions: Actions) -> None:
+    def __init__(self, controller: CaseController, playhead: Playhead, actions: Actions) -> None:
         super().__init__()
-        self._desk, self._playhead, self._actions = desk, playhead, actions
-        self._scanning = Scanning(desk.review)
-        self._task: Task | None = None
+        self._controller, self._playhead, self._actions = controller, playhead, actions
+        self._scanning = Scanning(controller.review)
+        self._task: BackgroundTask | None = None
         self.words = label(role="muted")
         self.words.setAccessibleName("Scan")
         self.bar = QProgressBar(textVisible=False, maximum=1000)
@@ -43,14 +43,16 @@ class ScanBar(QWidget):
         self._timer = QTimer(self, interval=250)
         self._timer.timeout.connect(self._refresh)
         self._timer.start()
-        self._summary = ""
-        desk.changed.connect(self._summarise)
-        self._summarise()
+        self._totals = ""
+        controller.changed.connect(self._count_totals)
+        self._count_totals()
         self._start()
 
     def _start(self) -> None:
-        scanning = self._scanning = Scanning(self._desk.review)
-        self._task = Task(self._desk, lambda progress: scanning.run(progress, stay=True))
+        scanning = self._scanning = Scanning(self._controller.review)
+        self._task = BackgroundTask(
+            self._controller, lambda progress: scanning.run(progress, stay=True)
+        )
         self._task.failed.connect(self._report)
         self._task.finished.connect(self._ended)
         self._refresh()
@@ -60,7 +62,7 @@ class ScanBar(QWidget):
         self._task = None
 
     def _report(self, message: str) -> None:
-        complain(self._desk.widget, message, "The scan has stopped")
+        complain(self._controller.widget, message, "The scan has stopped")
 
     def _pause_or_resume(self) -> None:
         if self._task:
@@ -75,10 +77,10 @@ class ScanBar(QWidget):
 
     def _set_thorough(self) -> None:
         thorough = self._actions.thorough.isChecked()
-        self._desk.save(lambda: self._desk.review.settings.set_thorough(thorough))
+        self._controller.save(lambda: self._controller.review.settings.set_thorough(thorough))
 
     def _use_active_model(self) -> None:
-        review, say = self._desk.review, self._desk.say
+        review, say = self._controller.review, self._controller.say
         run_task(
             self,
             "Changing the model",
@@ -88,42 +90,45 @@ class ScanBar(QWidget):
 
     def _read_to_play(self) -> None:
         """A file plays only once it has been read, which is otherwise the scan's work."""
-        playhead, desk, source = self._playhead, self._desk, self._playhead.slot.source
+        playhead, controller, source = self._playhead, self._controller, self._playhead.slot.source
 
         def play(_: object) -> None:
-            desk.catch_up()
+            controller.catch_up()
             if playhead.moment.recording == source.id:
                 playhead.play()
 
         if playhead.direction and source.status == "waiting":
             playhead.pause()
             run_task(
-                self, f"Reading {source.path.name}", partial(desk.review.index, source.id), play
+                self,
+                f"Reading {source.path.name}",
+                partial(controller.review.index, source.id),
+                play,
             )
 
-    def _summarise(self) -> None:
-        survey = self._desk.survey
+    def _count_totals(self) -> None:
+        summary = self._controller.summary
         parts = [
-            f"{length(survey.recorded - survey.unjudged)} analysed",
-            f"{length(survey.unjudged)} not analysed" if survey.unjudged else "",
-            f"{counted(survey.unread, 'file')} not read" if survey.unread else "",
+            f"{length(summary.recorded - summary.unjudged)} analysed",
+            f"{length(summary.unjudged)} not analysed" if summary.unjudged else "",
+            f"{counted(summary.unread, 'file')} not read" if summary.unread else "",
         ]
-        self._summary = "  ·  ".join(filter(None, parts))
-        self._actions.thorough.setChecked(survey.board.details.thorough)
+        self._totals = "  ·  ".join(filter(None, parts))
+        self._actions.thorough.setChecked(summary.board.details.thorough)
 
     def _refresh(self) -> None:
         self._scanning.focus(*self._playhead.moment)
         busy, done, seconds_left, _ = self._scanning.state
         paused, running = self._scanning.paused, self._task is not None
         if not running:
-            words = f"Scan stopped  ·  {self._summary}"
+            words = f"Scan stopped  ·  {self._totals}"
         elif paused:
             words = f"Scan paused at {int(done * 100)}%"
         elif busy:
             left = f"  ·  {length(max(seconds_left, 1))} left" if seconds_left is not None else ""
             words = f"Scanning  ·  {int(done * 100)}%{left}"
         else:
-            words = self._summary
+            words = self._totals
         if paused or not running:
             self._read_to_play()
         self.words.setText(words)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.span import Span
 from affray.review.items import Item, Place
 from affray.review.lanes import Moment, Timeline
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.route import LAST_INSTANT
 
@@ -19,15 +19,15 @@ _IN_SIGHT = 10.0
 class Selection(QObject):
     changed = Signal()
 
-    def __init__(self, desk: Desk, playhead: Playhead) -> None:
-        super().__init__(desk)
-        self._desk, self._playhead = desk, playhead
+    def __init__(self, controller: CaseController, playhead: Playhead) -> None:
+        super().__init__(controller)
+        self._controller, self._playhead = controller, playhead
         self.items: list[Item] = []  # the current one first
         self.suggestions: dict[str, Item] = {}  # moments on offer, which the board may not list
         self._chosen_length = 0.0  # of the current item, at the time
         self.mark_in: Moment | None = None
         self.mark_out: Moment | None = None
-        desk.changed.connect(self._follow_board)
+        controller.changed.connect(self._follow_board)
         playhead.moved.connect(self._follow_playhead)
 
     @property
@@ -40,7 +40,7 @@ class Selection(QObject):
         if not (self.mark_in or self.mark_out):
             return []
         here = self._playhead.moment
-        return between(self._desk.timeline, self.mark_in or here, self.mark_out or here)
+        return between(self._controller.timeline, self.mark_in or here, self.mark_out or here)
 
     @property
     def places(self) -> Sequence[Place]:
@@ -51,7 +51,7 @@ class Selection(QObject):
         """Whether the playhead has left the one chosen item far behind, on every camera."""
         if len(self.items) != 1:
             return False
-        start = self._desk.timeline.position(self.items[0].recording, self.items[0].start)
+        start = self._controller.timeline.position(self.items[0].recording, self.items[0].start)
         return not -_IN_SIGHT < self._playhead.position - start < self.items[0].length + _IN_SIGHT
 
     @property
@@ -72,7 +72,7 @@ class Selection(QObject):
     def play(self, item: Item) -> None:
         """Choose an item, play from just before it, and wait just after it."""
         playhead, last = self._playhead, item.parts[-1]
-        end = self._desk.board.sources[last.recording].duration - LAST_INSTANT
+        end = self._controller.board.sources[last.recording].duration - LAST_INSTANT
         self.items, self.mark_in, self.mark_out = [item], None, None
         self._chosen_length = item.length
         stop = Moment(last.recording, min(last.span.end + LEAD_SECONDS, end))
@@ -92,7 +92,7 @@ class Selection(QObject):
         return next(iter(_without_bookmarks(there) or there), None)
 
     def _listed_at(self, moment: Moment) -> list[Item]:
-        listed = self._desk.board.by_recording.get(moment.recording, [])
+        listed = self._controller.board.by_recording.get(moment.recording, [])
         return [item for item in listed if holds(item, moment)]
 
     def _follow_playhead(self) -> None:
@@ -104,7 +104,7 @@ class Selection(QObject):
             self.choose([item])
 
     def _follow_board(self) -> None:
-        sources, before = self._desk.board.sources, (self.items, self.mark_in, self.mark_out)
+        sources, before = self._controller.board.sources, (self.items, self.mark_in, self.mark_out)
         if any(mark and mark.recording not in sources for mark in (self.mark_in, self.mark_out)):
             self.mark_in = self.mark_out = None
         self.suggestions = {k: it for k, it in self.suggestions.items() if it.recording in sources}
@@ -114,14 +114,14 @@ class Selection(QObject):
 
     def latest(self, item: Item) -> Item | None:
         """A flag gets a new key when the scan or the threshold moves its start."""
-        if same := self._desk.item(item.key) or self.suggestions.get(item.key):
+        if same := self._controller.item(item.key) or self.suggestions.get(item.key):
             return same
         there = self._listed_at(Moment(item.recording, sum(item.parts[0].span) / 2))
-        return next((flag for flag in there if flag.kind is Kind.UNREVIEWED), None)
+        return next((flag for flag in there if flag.kind is MarkKind.UNREVIEWED), None)
 
 
 def _without_bookmarks(items: Sequence[Item]) -> list[Item]:
-    return [item for item in items if item.kind is not Kind.BOOKMARK]
+    return [item for item in items if item.kind is not MarkKind.BOOKMARK]
 
 
 def holds(item: Item, moment: Moment, margin: float = 0.0) -> bool:

@@ -16,7 +16,7 @@ from affray.ui.widgets import ElidedLabel, icon_button, row, tip
 T = TypeVar("T")
 
 
-class Task(QThread):
+class BackgroundTask(QThread):
     """One piece of work. It emits `succeeded` or `failed`, unless cancelled; then `finished`."""
 
     progressed = Signal(float, str)
@@ -52,7 +52,7 @@ class Task(QThread):
 class TaskBar(QWidget):
     """A task's title, progress and cancel button. It hands on the result, and then goes."""
 
-    def __init__(self, title: str, task: Task, then: Callable[[Any], object]) -> None:
+    def __init__(self, title: str, task: BackgroundTask, then: Callable[[Any], object]) -> None:
         super().__init__()
         self.title, self.running = title, True
         self._task, self._then = task, then
@@ -96,14 +96,14 @@ class TaskBar(QWidget):
 
 def run_task(
     parent: QWidget, title: str, work: Callable[[Progress], T], then: Callable[[T], object]
-) -> Task:
+) -> BackgroundTask:
     """Do `work` in the background, with progress and cancel in the main window's status bar.
 
     `then` gets the result on the window's thread; an error is shown to the user. The task belongs
     to the main window, so it outlives a dialog that starts it.
     """
     window = main_window(parent)
-    task = Task(window, work)
+    task = BackgroundTask(window, work)
     window.statusBar().addPermanentWidget(TaskBar(title, task, then))
     task.start()
     return task
@@ -116,7 +116,7 @@ def main_window(widget: QObject | None) -> QMainWindow:
     return widget
 
 
-class Newest(QThread):
+class RequestThread(QThread):
     """Answers requests on one thread, newest first, and forgets all but the last `keep`.
 
     Between requests it calls `meanwhile`, for as long as that says there is more to do.
@@ -172,7 +172,10 @@ class Newest(QThread):
 
 def stop_threads(owner: QObject) -> None:
     """Cancel all the work under `owner`, and wait for it to end."""
-    threads: list[Task | Newest] = [*owner.findChildren(Task), *owner.findChildren(Newest)]
+    threads: list[BackgroundTask | RequestThread] = [
+        *owner.findChildren(BackgroundTask),
+        *owner.findChildren(RequestThread),
+    ]
     for thread in threads:
         thread.cancel()
     for thread in threads:

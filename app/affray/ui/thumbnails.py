@@ -12,15 +12,15 @@ from affray.case.records import Recording
 from affray.core.geometry import Box
 from affray.review.sources import Source
 from affray.ui import theme
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.decoder import Readers, to_image
-from affray.ui.tasks import Newest
+from affray.ui.tasks import RequestThread
 
 SIZE = 320, 180
 _KEPT = 300
 
 
-class Wish(NamedTuple):
+class ThumbnailRequest(NamedTuple):
     recording: Recording
     time: float
     slack: float  # a keyframe this many seconds earlier will do, and is far cheaper
@@ -30,14 +30,14 @@ class Wish(NamedTuple):
 class Thumbnails(QObject):
     arrived = Signal(str, QImage)  # of which recording
 
-    def __init__(self, desk: Desk, waiting: int) -> None:
-        """Only the last `waiting` wishes are met: the rest have scrolled out of sight."""
-        super().__init__(desk)
-        self._desk = desk
-        self._readers = Readers(desk.review.index)
-        self._images: OrderedDict[Wish, QImage] = OrderedDict()
-        self._making: Wish | None = None
-        self._thread = Newest(self, self._make, keep=waiting)
+    def __init__(self, controller: CaseController, waiting: int) -> None:
+        """Only the last `waiting` requests are answered: the rest have scrolled out of sight."""
+        super().__init__(controller)
+        self._controller = controller
+        self._readers = Readers(controller.review.index)
+        self._images: OrderedDict[ThumbnailRequest, QImage] = OrderedDict()
+        self._making: ThumbnailRequest | None = None
+        self._thread = RequestThread(self, self._make, keep=waiting)
         self._thread.answered.connect(self._keep)
         self._thread.failed.connect(self._keep)
 
@@ -45,36 +45,38 @@ class Thumbnails(QObject):
         self, source: Source, time: float, slack: float, box: Box | None = None
     ) -> QImage | None:
         """None until it has `arrived`. A null image if there is no picture there."""
-        if self._desk.barred(source):
+        if self._controller.barred(source):
             return QImage()
-        wish = Wish(source.recording, time, slack, box)
-        if wish in self._images:
-            self._images.move_to_end(wish)
-        elif wish != self._making:
-            self._thread.ask(wish)
-        return self._images.get(wish)
+        request = ThumbnailRequest(source.recording, time, slack, box)
+        if request in self._images:
+            self._images.move_to_end(request)
+        elif request != self._making:
+            self._thread.ask(request)
+        return self._images.get(request)
 
     def release(self) -> None:
         self._thread.stop()
         self._readers.close()
 
-    def _make(self, wish: Wish) -> QImage:
-        self._making = wish
-        reader = self._readers.of(wish.recording)
+    def _make(self, request: ThumbnailRequest) -> QImage:
+        self._making = request
+        reader = self._readers.of(request.recording)
         index = reader.index
-        number = index.frame_on_show(wish.time)
+        number = index.frame_on_show(request.time)
         key = index.key_before(number)
-        near = key >= 0 and wish.time - index.times[max(index.keyframes[key], 0)] <= wish.slack
+        near = (
+            key >= 0 and request.time - index.times[max(index.keyframes[key], 0)] <= request.slack
+        )
         picture = (reader.keyframe(key) if near else None) or reader.picture(number)
-        if wish.box is None:
+        if request.box is None:
             return to_image(picture.rgb_within(*SIZE))
-        return to_image(_close_up(picture.rgb(), wish.box))
+        return to_image(_close_up(picture.rgb(), request.box))
 
-    def _keep(self, wish: Wish, image: QImage | str) -> None:
-        self._images[wish] = image if isinstance(image, QImage) else QImage()
+    def _keep(self, request: ThumbnailRequest, image: QImage | str) -> None:
+        self._images[request] = image if isinstance(image, QImage) else QImage()
         if len(self._images) > _KEPT:
             self._images.popitem(last=False)
-        self.arrived.emit(wish.recording.id, self._images[wish])
+        self.arrived.emit(request.recording.id, self._images[request])
 
 
 def draw_thumbnail(painter: QPainter, area: QRect, image: QImage | None) -> None:

@@ -14,7 +14,7 @@ from affray.ui.actions import Actions
 from affray.ui.widgets import STRETCH, button, column, label, row, tip, tree
 
 if TYPE_CHECKING:
-    from affray.case.known import Known
+    from affray.case.known import KnownCase
 
 _STEPS = [
     ("1  Open", "Affray scans in the background and flags what looks like violence."),
@@ -55,7 +55,7 @@ class Welcome(QWidget):
         self.setLayout(layout)
         self.list_cases([])
 
-    def list_cases(self, cases: Iterable[Known]) -> None:
+    def list_cases(self, cases: Iterable[KnownCase]) -> None:
         self._recent.clear()
         for case in cases:
             files = f"{case.recordings:,} recording{'s' * (case.recordings != 1)}"
@@ -75,7 +75,7 @@ class Welcome(QWidget):
         self.case_chosen.emit(item.data(0, Qt.ItemDataRole.UserRole))
 
 
-def case_name(case: Known) -> str:
+def case_name(case: KnownCase) -> str:
     return " — ".join(filter(None, [case.reference, case.title]))
 
 

@@ -21,11 +21,11 @@ from affray.core.progress import Progress
 from affray.ui.actions import Actions
 from affray.ui.dialogs.help import KeysDialog, show_about
 from affray.ui.messages import choose_files, choose_folder, confirm
-from affray.ui.tasks import Task, TaskBar, run_task, stop_threads
+from affray.ui.tasks import BackgroundTask, TaskBar, run_task, stop_threads
 from affray.ui.welcome import Welcome, case_name
 
 if TYPE_CHECKING:
-    from affray.case.known import Known
+    from affray.case.known import KnownCase
     from affray.review.session import Review
     from affray.ui.workstation import Workstation
 
@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
         self.commands.on_a_case.setEnabled(True)
         self.workstation = Workstation(self._pages, review, self.commands)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workstation))
-        self.workstation.stage.active.setFocus()
+        self.workstation.wall.active.setFocus()
         gc.freeze()  # or collections would walk all the modules and flags, and stall playing
         self._list_recent_cases()
 
@@ -144,17 +144,17 @@ class MainWindow(QMainWindow):
         return [bar.title for bar in self.findChildren(TaskBar) if bar.running]
 
     def _list_recent_cases(self) -> None:
-        def read(_: Progress) -> list[Known]:
+        def read(_: Progress) -> list[KnownCase]:
             from affray.case.known import recent_cases
 
             return recent_cases()
 
-        task = Task(self, read)
+        task = BackgroundTask(self, read)
         task.succeeded.connect(self._show_recent_cases)
         task.failed.connect(self.statusBar().showMessage)
         task.start()
 
-    def _show_recent_cases(self, cases: list[Known]) -> None:
+    def _show_recent_cases(self, cases: list[KnownCase]) -> None:
         self.welcome.list_cases(cases)
         menu = self.commands.recent
         menu.clear()

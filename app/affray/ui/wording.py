@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QColor
 
-from affray.case.records import Kind, Presence
+from affray.case.records import MarkKind, Presence
 from affray.core.coverage import State
 from affray.core.timecode import format_time
 from affray.export.exhibit import stamp
@@ -15,18 +15,18 @@ from affray.review.sources import Source
 from affray.ui import theme
 
 
-class KindLook(NamedTuple):
+class KindStyle(NamedTuple):
     name: str
     symbol: str
     colour: QColor
 
 
 KINDS = {
-    Kind.UNREVIEWED: KindLook("Flag", "flag", theme.AMBER),
-    Kind.INCIDENT: KindLook("Incident", "exclamation-thick", theme.RED),
-    Kind.FALSE_ALARM: KindLook("False alarm", "close-thick", theme.GREEN),
-    Kind.UNSURE: KindLook("Unsure", "help", theme.VIOLET),
-    Kind.BOOKMARK: KindLook("Bookmark", "bookmark", theme.ACCENT),
+    MarkKind.UNREVIEWED: KindStyle("Flag", "flag", theme.AMBER),
+    MarkKind.INCIDENT: KindStyle("Incident", "exclamation-thick", theme.RED),
+    MarkKind.FALSE_ALARM: KindStyle("False alarm", "close-thick", theme.GREEN),
+    MarkKind.UNSURE: KindStyle("Unsure", "help", theme.VIOLET),
+    MarkKind.BOOKMARK: KindStyle("Bookmark", "bookmark", theme.ACCENT),
 }
 STATES = {
     State.ANALYSED: "Analysed",
@@ -73,7 +73,7 @@ class ItemWords(NamedTuple):
 
 def describe(board: Board, item: Item) -> ItemWords:
     source = board.sources[item.recording]
-    suggested = item.kind is Kind.UNREVIEWED and item.key not in board.items
+    suggested = item.kind is MarkKind.UNREVIEWED and item.key not in board.items
     remarks = ["Linked" if item.link else "", item.note, reason(item)]
     return ItemWords(
         kind="Moment" if suggested else KINDS[item.kind].name,

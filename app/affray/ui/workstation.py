@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 from affray.review.lanes import Moment
 from affray.review.session import Added, Review
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.dialogs.camera import CameraDialog
 from affray.ui.dialogs.details import DetailsDialog
 from affray.ui.exporting import bind_exports
@@ -19,7 +19,7 @@ from affray.ui.notices import Notices
 from affray.ui.player.controls import Controls
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.sound import Speaker
-from affray.ui.player.stage import Stage
+from affray.ui.player.wall import CameraWall
 from affray.ui.player.watching import Watching
 from affray.ui.player.zones import ZoneTool
 from affray.ui.queue.judging import Judging
@@ -39,42 +39,42 @@ class Workstation(QWidget):
     def __init__(self, parent: QWidget, review: Review, actions: Actions) -> None:
         super().__init__(parent)
         self._actions = actions
-        self.desk = desk = Desk(self, review)
-        self.playhead = playhead = Playhead(desk)
-        self.selection = selection = Selection(desk, playhead)
-        self.stage = stage = Stage(desk, playhead, selection, actions)
-        self.controls = Controls(desk, playhead, selection, stage, actions)
-        self.queue = QueuePanel(desk, selection, actions)
-        self.verdict_bar = VerdictBar(desk, playhead, selection, actions)
-        self.footage = FootageList(desk, playhead, actions)
-        self.timeline = TimelinePanel(desk, playhead, selection, actions)
-        self.zones = ZoneTool(desk, playhead, stage, actions)
-        self.notices = Notices(desk, playhead, self.zones, actions)
-        self.scan_bar = ScanBar(desk, playhead, actions)
-        self.speaker = Speaker(desk, playhead, actions.mute)
-        self._watching = Watching(desk, playhead, stage)
-        self._judging = Judging(desk, playhead, selection, stage, self.queue, actions)
+        self.controller = controller = CaseController(self, review)
+        self.playhead = playhead = Playhead(controller)
+        self.selection = selection = Selection(controller, playhead)
+        self.wall = wall = CameraWall(controller, playhead, selection, actions)
+        self.controls = Controls(controller, playhead, selection, wall, actions)
+        self.queue = QueuePanel(controller, selection, actions)
+        self.verdict_bar = VerdictBar(controller, playhead, selection, actions)
+        self.footage = FootageList(controller, playhead, actions)
+        self.timeline = TimelinePanel(controller, playhead, selection, actions)
+        self.zones = ZoneTool(controller, playhead, wall, actions)
+        self.notices = Notices(controller, playhead, self.zones, actions)
+        self.scan_bar = ScanBar(controller, playhead, actions)
+        self.speaker = Speaker(controller, playhead, actions.mute)
+        self._watching = Watching(controller, playhead, wall)
+        self._judging = Judging(controller, playhead, selection, wall, self.queue, actions)
         self._lay_out()
         self._connect()
         self._show_counts()
         self.go_to_added()
 
     def add(self, paths: Sequence[Path]) -> None:
-        review = self.desk.review
+        review = self.controller.review
         run_task(self, "Adding footage", lambda progress: review.add(paths, progress), self._added)
 
     def go_to_added(self) -> None:
         """Play the first of the files that the user has just named."""
-        added, sources = self.desk.review.added, self.desk.board.sources
+        added, sources = self.controller.review.added, self.controller.board.sources
         named = set(added.recordings.values())
-        if keys := [key for key in self.desk.timeline.slots if key in named]:
+        if keys := [key for key in self.controller.timeline.slots if key in named]:
             first = min(keys, key=lambda key: sources[key].status == "unreadable")
             self.playhead.seek(Moment(first, 0.0))
             self.playhead.play()
         if added.refused:
             complain(self, first_lines([*added.refused.values()]), "Some files could not be opened")
         if added.skipped:
-            self.desk.say(f"Skipped {counted(len(added.skipped), 'file')}: not footage.")
+            self.controller.say(f"Skipped {counted(len(added.skipped), 'file')}: not footage.")
 
     def show_only_picture(self, only: bool) -> None:
         for part in (self.tabs, self.timeline):
@@ -85,12 +85,12 @@ class Workstation(QWidget):
         self.playhead.pause()
         self.verdict_bar.save_note()
         self._watching.finish()
-        self.desk.finish()
+        self.controller.finish()
         stop_threads(self)
-        for holder in (self.stage, self.queue.thumbnails, self.timeline.lanes.preview.thumbnails):
+        for holder in (self.wall, self.queue.thumbnails, self.timeline.lanes.preview.thumbnails):
             holder.release()
         self.scan_bar.setParent(self)
-        self.desk.review.close()
+        self.controller.review.close()
 
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
@@ -101,7 +101,7 @@ class Workstation(QWidget):
         self.tabs.addTab(self.footage, "")
         player = QWidget()
         layout = column(self.notices, self.controls, rule(), self.verdict_bar, spacing=0)
-        layout.insertWidget(1, self.stage, 1)
+        layout.insertWidget(1, self.wall, 1)
         player.setLayout(layout)
         upper = _split(Qt.Orientation.Horizontal, self.tabs, player, growing=1)
         upper.setSizes([_SIDEBAR_WIDTH, 1000])
@@ -112,15 +112,15 @@ class Workstation(QWidget):
 
     def _connect(self) -> None:
         actions = self._actions
-        self.desk.changed.connect(self._show_counts)
-        self.timeline.lanes.index_of = lambda key: self.stage.active.index_of(key)
+        self.controller.changed.connect(self._show_counts)
+        self.timeline.lanes.index_of = lambda key: self.wall.active.index_of(key)
         self.timeline.lanes.trimmed.connect(self._judging.trim)
         self.notices.footage_wanted.connect(lambda: self.tabs.setCurrentWidget(self.footage))
-        self.stage.double_clicked.connect(self._double_click)
-        bind_exports(self.desk, self.playhead, self.selection, actions)
+        self.wall.double_clicked.connect(self._double_click)
+        bind_exports(self.controller, self.playhead, self.selection, actions)
         actions.bind(
             {
-                actions.details: lambda: DetailsDialog(self, self.desk).open(),
+                actions.details: lambda: DetailsDialog(self, self.controller).open(),
                 actions.add_files: lambda: choose_files(self, "Add files", self.add),
                 actions.add_folder: lambda: choose_folder(self, "Add a folder", self.add),
                 actions.relink: lambda: choose_folder(
@@ -135,14 +135,14 @@ class Workstation(QWidget):
             actions.bind({search: lambda: self.tabs.setCurrentWidget(self.queue)})
 
     def _show_counts(self) -> None:
-        board = self.desk.board
+        board = self.controller.board
         self.tabs.setTabText(0, f"Queue  ·  {board.left:,} left")
         self.tabs.setTabText(1, f"Footage  ·  {len(board.sources):,}")
         names = [board.details.reference, board.details.title, "Affray"]
         self.window().setWindowTitle(" — ".join(filter(None, names)))
 
     def _added(self, _: Added) -> None:
-        self.desk.catch_up()
+        self.controller.catch_up()
         self.go_to_added()
 
     def _relink(self, paths: Sequence[Path]) -> None:
@@ -150,7 +150,7 @@ class Workstation(QWidget):
             none = "None of the missing or changed recordings is there."
             inform(self, f"Found {counted(found, 'recording')} by hash." if found else none)
 
-        review = self.desk.review
+        review = self.controller.review
         run_task(
             self, "Looking for footage", lambda progress: review.relink(paths, progress), report
         )
@@ -161,8 +161,8 @@ class Workstation(QWidget):
         playhead.pause()
         if not playhead.slot.span.holds(playhead.position):
             playhead.seek(Moment(playhead.moment.recording, 0.0))
-        recording, span = self.stage.frame()
-        CameraDialog(self, self.desk, Moment(recording, span.start)).open()
+        recording, span = self.wall.frame()
+        CameraDialog(self, self.controller, Moment(recording, span.start)).open()
 
     def _double_click(self) -> None:
         if self.zones.sketch:
@@ -174,9 +174,9 @@ class Workstation(QWidget):
         """Step back from whatever was begun last."""
         selection = self.selection
         if self.verdict_bar.note.hasFocus():
-            self.stage.active.setFocus()
-        elif self.stage.adjust.isVisible():
-            self.stage.adjust.close()
+            self.wall.active.setFocus()
+        elif self.wall.adjust.isVisible():
+            self.wall.adjust.close()
         elif self.zones.sketch:
             self.zones.cancel()
         elif selection.mark_in or selection.mark_out:

@@ -7,7 +7,7 @@ from typing import Any
 
 from affray.case import intake
 from affray.case.cameras import guess_camera
-from affray.case.clock import Clock
+from affray.case.clock import CorrectedClock
 from affray.case.records import Presence
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
@@ -26,7 +26,9 @@ from affray.review.session import Review
 def file_exhibit(path: Path, progress: Progress = silent) -> Exhibit:
     """A file that is in no case. Its clock is the recorder's, uncorrected."""
     index = read_index(path, progress=progress)
-    clock = Clock(index.clock.pieces, index.clock.origin, 0.0, None) if index.clock else None
+    clock = (
+        CorrectedClock(index.clock.pieces, index.clock.origin, 0.0, None) if index.clock else None
+    )
     return Exhibit(index, guess_camera(index.path).name, clock)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from affray.case import intake
 from affray.case.audit import Entry
-from affray.case.records import Kind, Presence, Recording
+from affray.case.records import MarkKind, Presence, Recording
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
 from affray.export import package, stills
@@ -20,7 +20,7 @@ from affray.export.dossier import Dossier, ExportRow, write_tables
 from affray.export.exhibit import PLAIN, Excerpt, Style
 from affray.export.redaction import overlap
 from affray.export.report import write_report
-from affray.export.tables import Clerk
+from affray.export.tables import ReportTables
 from affray.review.session import Review
 from affray.workflows.exporting import (
     case_exhibit,
@@ -30,7 +30,7 @@ from affray.workflows.exporting import (
     source_paths,
 )
 
-_PICTURED = (Kind.INCIDENT, Kind.BOOKMARK)
+_PICTURED = (MarkKind.INCIDENT, MarkKind.BOOKMARK)
 
 
 def export_report(
@@ -101,12 +101,12 @@ class _Draft:
     """A case at one moment, with the frames of each incident and bookmark."""
 
     def __init__(self, review: Review, hashed: set[str], redacted: bool) -> None:
-        self._clerk, self._hashed = Clerk(review.refresh()), hashed
+        self._tables, self._hashed = ReportTables(review.refresh()), hashed
         self.log = review.case.entries()
         exhibit = cache(partial(case_exhibit, review, redacted=redacted))
         self._subjects = {
             label: [Excerpt(exhibit(piece.recording), piece.frames) for piece in mark.parts]
-            for label, mark in self._clerk.marks.items()
+            for label, mark in self._tables.marks.items()
             if mark.kind in _PICTURED and all(piece.recording in hashed for piece in mark.parts)
         }
         excerpts = [excerpt for subject in self._subjects.values() for excerpt in subject]
@@ -120,7 +120,7 @@ class _Draft:
         ]
 
     def dossier(self, clips: list[ExportRow], pictures: list[ExportRow]) -> Dossier:
-        dossier = self._clerk.dossier(self.log, self._hashed, redacted=self._redacted)
+        dossier = self._tables.dossier(self.log, self._hashed, redacted=self._redacted)
         return replace(dossier, clips=clips, stills=pictures)
 
     def row(
@@ -133,7 +133,7 @@ class _Draft:
     ) -> ExportRow:
         return ExportRow(
             label=label,
-            **self._clerk.where(excerpt.exhibit.recording, excerpt.span),
+            **self._tables.where(excerpt.exhibit.recording, excerpt.span),
             first_frame=excerpt.frames[0],
             last_frame=excerpt.frames[-1],
             name=name,
@@ -143,7 +143,7 @@ class _Draft:
 
     def write_report(self, path: Path, dossier: Dossier, progress: Progress) -> None:
         shots = [shot for _, shot in self.shots]
-        write_report(path, dossier, self._clerk.strips(), shots, progress)
+        write_report(path, dossier, self._tables.strips(), shots, progress)
 
     def write_clips(
         self, folder: Path, style: Style, progress: Progress

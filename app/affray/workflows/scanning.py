@@ -18,7 +18,7 @@ from affray.footage.index import Index
 from affray.review.session import Review
 from affray.review.sources import Source
 from affray.scan.events import Analysed, Event, Finished, Hashed, Indexed, Job
-from affray.scan.findings import Batch, Findings
+from affray.scan.findings import BatchResult, RecordingResult
 from affray.scan.pool import Pool
 from affray.scan.scanner import Scanner
 
@@ -232,7 +232,7 @@ def scan_into(
     thorough: bool = False,
     pool: Pool | None = None,
     progress: Progress = silent,
-) -> Batch:
+) -> BatchResult:
     """Add files to a case, scan all of it, and give the findings for those files."""
     with Review(folder) as review:
         model = models.choose(review.case, model_path or versions.active_model_path())
@@ -244,8 +244,8 @@ def scan_into(
         Scanning(review, pool).run(part(progress, 0.02, 1.0))
         board = review.refresh()
     findings = [_findings(path, board.sources[key]) for path, key in added.recordings.items()]
-    findings += [Findings(path, None, problem) for path, problem in added.refused.items()]
-    return Batch(model, board.threshold, findings)
+    findings += [RecordingResult(path, None, problem) for path, problem in added.refused.items()]
+    return BatchResult(model, board.threshold, findings)
 
 
 def _method(details: Details) -> dict[str, object]:
@@ -258,10 +258,10 @@ def _is_due(source: Source, under_way: bool) -> bool:
     return (present and (under_way or not source.finished)) or intake.needs_hash(source.recording)
 
 
-def _findings(path: Path, source: Source) -> Findings:
+def _findings(path: Path, source: Source) -> RecordingResult:
     if (facts := source.recording.facts) is None:
-        return Findings(path, source.recording.sha256, source.problem)
-    return Findings(
+        return RecordingResult(path, source.recording.sha256, source.problem)
+    return RecordingResult(
         path=path,
         sha256=source.recording.sha256,
         problem=source.problem,

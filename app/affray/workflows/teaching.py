@@ -9,7 +9,7 @@ from affray.case import intake
 from affray.case.case import Case
 from affray.case.known import recent_cases
 from affray.case.models import model_of
-from affray.case.records import Kind, Mark, Part
+from affray.case.records import Mark, MarkKind, Part
 from affray.case.scans import scan_key
 from affray.case.store import Records, is_case
 from affray.core.coverage import State
@@ -25,14 +25,14 @@ from affray.footage.cutting import Cut, full_size, join
 from affray.footage.index import Index
 from affray.footage.reader import Reader
 from affray.learn import adaptation, library
-from affray.learn.adaptation import Outcome
-from affray.learn.library import Clip
+from affray.learn.adaptation import LearningReport
+from affray.learn.library import LibraryClip
 from affray.review.items import Place, mark_item, windows_in
 from affray.review.session import Review, open_paths
 from affray.review.sources import Source
 from affray.review.verdicts import Verdicts
 
-_TEACHING = (Kind.INCIDENT, Kind.FALSE_ALARM)
+_TEACHING = (MarkKind.INCIDENT, MarkKind.FALSE_ALARM)
 
 
 def sync_library(review: Review, progress: Progress = silent) -> list[str]:
@@ -48,7 +48,7 @@ def sync_library(review: Review, progress: Progress = silent) -> list[str]:
 
 def label(
     file: Path, span: Span, violent: bool, case: Path | None, progress: Progress = silent
-) -> Clip:
+) -> LibraryClip:
     """Give a stretch of one file its verdict, and put it in the library."""
     if file.is_dir():
         raise AffrayError(f"{file} is a folder. Name one recording.")
@@ -66,7 +66,7 @@ def label(
     raise AffrayError(" ".join(["The verdict is saved, but has no clip.", *problems]))
 
 
-def relabel(clip: Clip, violent: bool) -> None:
+def relabel(clip: LibraryClip, violent: bool) -> None:
     """Change the verdict behind a clip. If its case is gone, only the clip changes."""
     with library.locked(clip.case), _case_of(clip) as case:
         if case is None:
@@ -78,7 +78,7 @@ def relabel(clip: Clip, violent: bool) -> None:
     library.write_table()
 
 
-def learn(progress: Progress = silent) -> Outcome:
+def learn(progress: Progress = silent) -> LearningReport:
     """Learn from the library, once it is rid of any verdict that was undone just before a kill."""
     for clip in {clip.case: clip for clip in library.clips()}.values():
         with library.locked(clip.case), _case_of(clip) as case:
@@ -88,7 +88,7 @@ def learn(progress: Progress = silent) -> Outcome:
     return adaptation.learn(progress)
 
 
-def delete(clips: Sequence[Clip]) -> None:
+def delete(clips: Sequence[LibraryClip]) -> None:
     """Delete clips from the library. Their verdicts stay in their cases."""
     try:
         for clip in clips:
@@ -98,7 +98,7 @@ def delete(clips: Sequence[Clip]) -> None:
 
 
 @contextmanager
-def _case_of(clip: Clip) -> Iterator[Case | None]:
+def _case_of(clip: LibraryClip) -> Iterator[Case | None]:
     """None if the case has gone, or another has taken its folder."""
     folders = [known.folder for known in recent_cases() if known.case == clip.case]
     for folder in filter(is_case, [*folders, clip.case_folder]):
@@ -109,8 +109,8 @@ def _case_of(clip: Clip) -> Iterator[Case | None]:
     yield None
 
 
-def _kind(violent: bool) -> Kind:
-    return Kind.INCIDENT if violent else Kind.FALSE_ALARM
+def _kind(violent: bool) -> MarkKind:
+    return MarkKind.INCIDENT if violent else MarkKind.FALSE_ALARM
 
 
 def _check_range(index: Index, span: Span) -> None:
@@ -192,11 +192,13 @@ def _clip_id(records: Records, mark: Mark, stretch: Part) -> str:
     return library.digest(mark.id, reading, stretch.first, stretch.stop)
 
 
-def _clip(records: Records, mark: Mark, stretch: Part, folder: Path, box: Box | None) -> Clip:
+def _clip(
+    records: Records, mark: Mark, stretch: Part, folder: Path, box: Box | None
+) -> LibraryClip:
     recording = records.recordings[stretch.recording]
-    return Clip(
+    return LibraryClip(
         id=_clip_id(records, mark, stretch),
-        violent=mark.kind is Kind.INCIDENT,
+        violent=mark.kind is MarkKind.INCIDENT,
         source_name=recording.path.name,
         source_sha256=recording.sha256 or "",
         frames=(stretch.first, stretch.stop),

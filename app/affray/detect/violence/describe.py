@@ -8,7 +8,7 @@ from affray.core.errors import AffrayError
 from affray.core.samples import Samples
 from affray.detect.violence import RECIPE
 from affray.detect.violence.extractor import Extractor
-from affray.detect.violence.scene import Look, Scene
+from affray.detect.violence.scene import DescribedWindow, Scene
 from affray.detect.windows import frames_of
 from affray.footage.reader import Reader
 from affray.motion.regions import MARGIN
@@ -19,7 +19,7 @@ def describe(reader: Reader, windows: np.ndarray, extractor: Extractor) -> Sampl
     return Samples.join(samples_of(*seen, extractor) for seen in observe(reader, windows))
 
 
-def samples_of(window: np.ndarray, look: Look, extractor: Extractor) -> Samples:
+def samples_of(window: np.ndarray, look: DescribedWindow, extractor: Extractor) -> Samples:
     if extractor.recipe != RECIPE:
         raise AffrayError("The model was trained by another version of Affray. Train it again.")
     if not look.regions:
@@ -34,7 +34,7 @@ def samples_of(window: np.ndarray, look: Look, extractor: Extractor) -> Samples:
 
 def observe(
     reader: Reader, windows: np.ndarray, margin: float = MARGIN
-) -> Iterator[tuple[np.ndarray, Look]]:
+) -> Iterator[tuple[np.ndarray, DescribedWindow]]:
     """Each window in which something moves, with what it shows."""
     index = reader.index
     wanted = [frames_of(index, window).tolist() for window in windows]

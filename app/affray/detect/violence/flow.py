@@ -7,8 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from affray.motion.foreground import STILL_CAMERA, Step
-from affray.motion.pyramid import Picture
+from affray.motion.foreground import STILL_CAMERA, FrameChange
+from affray.motion.pyramid import Pyramid
 from affray.motion.regions import Square
 
 SIDE = 64  # every region is scaled to this, so near and far figures move alike
@@ -24,14 +24,14 @@ class Film(NamedTuple):
     seconds: np.ndarray  # (t,) float32: how long each step took, or 0 across a cut
 
 
-def film(pictures: Sequence[Picture], steps: Sequence[Step], region: Square) -> Film:
-    frames = np.stack([picture.cut(region, SIDE) for picture in pictures])
+def film(pyramids: Sequence[Pyramid], steps: Sequence[FrameChange], region: Square) -> Film:
+    frames = np.stack([pyramid.cut(region, SIDE) for pyramid in pyramids])
     # A repeated frame would look like a dead stop followed by a lunge.
     changes = np.array([cv2.norm(a, b, cv2.NORM_L1) for a, b in pairwise(frames)])
     around = np.pad(changes, 1, mode="reflect")
     fresh = changes >= REPEAT * np.minimum(around[:-2], around[2:])
     frames = frames[np.r_[True, fresh]]
-    times = np.array([picture.time for picture in pictures])[np.r_[True, fresh]]
+    times = np.array([pyramid.time for pyramid in pyramids])[np.r_[True, fresh]]
     steps = [step for step, kept in zip(steps, fresh, strict=True) if kept]
 
     dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from affray.core.errors import AffrayError
 from affray.core.timecode import format_time, parse_time
 from affray.review.lanes import Moment
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.dialogs.form import Form, parse_clock
 from affray.ui.widgets import choice, label, row
 from affray.ui.wording import CLOCK_ORIGINS, counted, date_and_time
@@ -19,10 +19,10 @@ from affray.ui.wording import CLOCK_ORIGINS, counted, date_and_time
 class CameraDialog(Form):
     """The error can be typed, or follow from the true time of the frame on show."""
 
-    def __init__(self, parent: QWidget, desk: Desk, moment: Moment) -> None:
+    def __init__(self, parent: QWidget, controller: CaseController, moment: Moment) -> None:
         super().__init__(parent, "Camera's name and clock", width=560)
-        self._settings, self._moment = desk.review.settings, moment
-        self._source = source = desk.board.sources[moment.recording]
+        self._settings, self._moment = controller.review.settings, moment
+        self._source = source = controller.board.sources[moment.recording]
         camera, clock = source.camera, source.clock
         self.name = self.field("Camera", QLineEdit(camera.name))
         self.say("The frame on show", "heading")
@@ -92,12 +92,12 @@ class CameraDialog(Form):
 
 
 class MoveDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk, recordings: list[str]) -> None:
+    def __init__(self, parent: QWidget, controller: CaseController, recordings: list[str]) -> None:
         super().__init__(parent, "Move to a camera", "Move", width=400)
-        self._settings, self._recordings = desk.review.settings, recordings
+        self._settings, self._recordings = controller.review.settings, recordings
         self.say(f"Choose a camera for {counted(len(recordings), 'recording')}, or name a new one.")
-        names = [lane.camera.name for lane in desk.timeline.lanes.values()]
-        present = desk.board.sources[recordings[0]].camera.name
+        names = [lane.camera.name for lane in controller.timeline.lanes.values()]
+        present = controller.board.sources[recordings[0]].camera.name
         self.camera = self.field("Camera", _pick_or_type(names, present))
 
     def submit(self) -> None:

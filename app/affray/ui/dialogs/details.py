@@ -2,26 +2,26 @@
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.dialogs.form import Form
 
 
 class DetailsDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, controller: CaseController) -> None:
         super().__init__(parent, "Case details", width=540)
-        self._desk = desk
-        details = desk.board.details
+        self._controller = controller
+        details = controller.board.details
         self.title = self.field("Title", QLineEdit(details.title))
         self.reference = self.field("Reference", QLineEdit(details.reference))
         self.reviewer = self.field("Reviewer", QLineEdit(details.reviewer))
         self.notes = self.field("Notes", QPlainTextEdit(details.notes, tabChangesFocus=True))
-        self.fact("Kept in", str(desk.review.case.folder))
+        self.fact("Kept in", str(controller.review.case.folder))
         if details.model:
             self.fact("Model", details.model.name)
         self.reference.setFocus()
 
     def submit(self) -> None:
-        self._desk.review.settings.describe(
+        self._controller.review.settings.describe(
             title=self.title.text(),
             reference=self.reference.text(),
             reviewer=self.reviewer.text(),

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from affray.core.errors import AffrayError
 from affray.core.timecode import format_time, parse_time
 from affray.review.lanes import Moment
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.dialogs.form import Form, parse_clock
 from affray.ui.player.playhead import Playhead
 from affray.ui.wording import date_and_time
@@ -16,9 +16,9 @@ from affray.ui.wording import date_and_time
 class GoToDialog(Form):
     """Typing in one field clears the other."""
 
-    def __init__(self, parent: QWidget, desk: Desk, playhead: Playhead) -> None:
+    def __init__(self, parent: QWidget, controller: CaseController, playhead: Playhead) -> None:
         super().__init__(parent, "Go to", "Go", width=400)
-        self._desk, self._playhead = desk, playhead
+        self._controller, self._playhead = controller, playhead
         playhead.pause()
         self._source, now = playhead.slot.source, playhead.moment.time
         self._now = self._source.clock.corrected(now) if self._source.clock else None
@@ -48,6 +48,6 @@ class GoToDialog(Form):
         text, camera = self.clock.text().strip(), self._source.camera
         typed = parse_clock(text, self._now)
         for days in (0,) if "-" in text else (0, 1, -1):  # a night runs past midnight
-            if moment := self._desk.timeline.at_clock(camera.id, typed + timedelta(days)):
+            if moment := self._controller.timeline.at_clock(camera.id, typed + timedelta(days)):
                 return moment
         raise AffrayError(f"{camera.name} has no footage at {text}.")

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 from affray.core.timecode import format_time
 from affray.footage.index import Overrides
 from affray.review.sources import Source
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.dialogs.form import Form
 from affray.ui.tasks import run_task
 from affray.ui.widgets import choice
@@ -22,9 +22,9 @@ _TIMING = {
 
 
 class RecordingDialog(Form):
-    def __init__(self, parent: QWidget, desk: Desk, source: Source) -> None:
+    def __init__(self, parent: QWidget, controller: CaseController, source: Source) -> None:
         super().__init__(parent, "Recording's details", width=640)
-        self._desk, self._source = desk, source
+        self._controller, self._source = controller, source
         self._state_facts(source)
         overrides = source.recording.overrides
         self.say("Corrections", "heading")
@@ -61,7 +61,7 @@ class RecordingDialog(Form):
             self.fact("Warnings", "\n".join(source.warnings), "warning")
 
     def submit(self) -> None:
-        desk, key = self._desk, self._source.id
+        controller, key = self._controller, self._source.id
         chosen = Overrides(
             self.aspect.currentData(), self.rotation.currentData(), self.rate.value() or None
         )
@@ -69,6 +69,6 @@ class RecordingDialog(Form):
             run_task(
                 self,
                 "Reading the recording again",
-                lambda progress: desk.review.settings.set_overrides(key, chosen, progress),
-                lambda _: desk.say("The correction is saved."),
+                lambda progress: controller.review.settings.set_overrides(key, chosen, progress),
+                lambda _: controller.say("The correction is saved."),
             )

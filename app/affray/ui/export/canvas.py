@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 
 from affray.core.geometry import Box
 from affray.ui import theme
-from affray.ui.player.picture import Picture
+from affray.ui.player.picture import PictureWidget
 
 HANDLE = 8  # screen pixels
 SMALLEST = 4  # picture pixels
@@ -17,7 +17,7 @@ NUDGES = {
 }
 
 
-class Canvas(Picture):
+class Canvas(PictureWidget):
     """The left button edits boxes; any other pans."""
 
     drawn = Signal(object)

@@ -13,7 +13,7 @@ from affray.review.items import Place
 from affray.review.session import Review
 from affray.ui.export.editor import redact
 from affray.ui.export.form import ExportForm, Work, moment_name
-from affray.ui.tasks import Newest
+from affray.ui.tasks import RequestThread
 from affray.ui.widgets import label
 from affray.workflows.exporting import case_excerpts, export_clip
 
@@ -34,7 +34,7 @@ class ClipDialog(ExportForm):
         self.caption = self.caption_option()
         self.redacted = self.redaction_option(self._edit_boxes)
         self.holds = self.field("It will hold", label(wrap=True))
-        self._planner = Newest(self, lambda style: _plan(review, places, style))
+        self._planner = RequestThread(self, lambda style: _plan(review, places, style))
         self._planner.answered.connect(self._show_plan)
         self._planner.failed.connect(self._show_refusal)
         self.finished.connect(self._stop_planning)

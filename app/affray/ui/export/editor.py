@@ -21,7 +21,7 @@ from affray.ui.export.boxes import Boxes
 from affray.ui.export.canvas import Canvas
 from affray.ui.export.transport import Transport
 from affray.ui.messages import complain, confirm
-from affray.ui.tasks import Task, run_task
+from affray.ui.tasks import BackgroundTask, run_task
 from affray.ui.widgets import button, column, label, row
 from affray.workflows.exporting import case_excerpts, save_masks
 
@@ -63,7 +63,7 @@ class Editor(QDialog):
         self._review, self._excerpt = review, excerpt
         self.boxes = Boxes(excerpt)
         self.number = excerpt.frames.start  # of the frame on show
-        self._tracker: Task | None = None
+        self._tracker: BackgroundTask | None = None
         self._path: dict[int, Box] = {}  # what the tracker has found so far
         self._goal = 0
         self.canvas = Canvas(excerpt.exhibit.index.size)
@@ -134,15 +134,15 @@ class Editor(QDialog):
         side.setFixedWidth(260)
         rows = (row(*pair) for pair in tools)
         side.setLayout(column(label("Boxes", "heading"), self.list, *rows, self.solid))
-        stage = column(self.canvas, self.transport)
-        stage.setStretch(0, 1)
+        wall = column(self.canvas, self.transport)
+        wall.setStretch(0, 1)
         foot = row(
             column(self.status, self.warning, spacing=0),
             self.buttons["Cancel"],
             self.buttons["Save"],
         )
         foot.setStretch(0, 1)
-        whole = column(row(stage, side, spacing=14), foot, margin=14, spacing=12)
+        whole = column(row(wall, side, spacing=14), foot, margin=14, spacing=12)
         whole.setStretch(0, 1)
         self.setLayout(whole)
 
@@ -221,7 +221,7 @@ class Editor(QDialog):
                 progress(len(path) / len(numbers), "Tracking")
 
         self.status.setText("Tracking. Esc stops it.")
-        self._tracker = Task(self, follow)
+        self._tracker = BackgroundTask(self, follow)
         self._tracker.progressed.connect(self._show_tracked)
         self._tracker.succeeded.connect(self._say_how_far)
         self._tracker.failed.connect(self._warn)

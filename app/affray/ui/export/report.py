@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.progress import Progress
 from affray.export.destination import Destination, check_folder
 from affray.export.exhibit import Style
@@ -28,7 +28,7 @@ class _CaseForm(ExportForm):
         """Say what is unfinished now, since the report will."""
         board = self.review.board
         kinds = Counter(item.kind for item in board.items.values())
-        found = [counted(kinds[kind], kind) for kind in (Kind.INCIDENT, Kind.BOOKMARK)]
+        found = [counted(kinds[kind], kind) for kind in (MarkKind.INCIDENT, MarkKind.BOOKMARK)]
         sources = counted(len(board.sources), "recording")
         self.fact("It will hold", f"{' and '.join(found)}, from {sources}.")
         blind = sum(source.unjudged for source in board.sources.values())

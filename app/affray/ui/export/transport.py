@@ -12,8 +12,8 @@ from affray.export.redaction import Mask, overlap
 from affray.review.sources import Source
 from affray.ui import theme
 from affray.ui.player.adjust import Tone
-from affray.ui.player.decoder import Decoder, Look, Request, Shot
-from affray.ui.tasks import Newest
+from affray.ui.player.decoder import Appearance, Decoder, Request, Shot
+from affray.ui.tasks import RequestThread
 from affray.ui.widgets import icon_button, label, row
 
 INSET = 6  # pixels at each end of the bar
@@ -90,7 +90,7 @@ class Transport(QWidget):
         self._timer.timeout.connect(lambda: self.bar.setValue(self.bar.value() + 1))
         index = self._index
         self._decoder = Decoder(lambda _: index)
-        self._thread = Newest(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
+        self._thread = RequestThread(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
         self._thread.answered.connect(self._arrive)
         self._thread.failed.connect(self._arrive)
         self.bar.valueChanged.connect(self._ask)
@@ -123,7 +123,7 @@ class Transport(QWidget):
     def _ask(self, number: int) -> None:
         pace = -1 if number == self._asked - 1 else 1
         self._asked, self._asked_at = number, time.monotonic()
-        look = Look(self._index.size[0], Tone(), foreground=False)
+        look = Appearance(self._index.size[0], Tone(), foreground=False)
         self._thread.ask(Request(self._source, float(self._index.times[number]), look, pace))
 
     def _arrive(self, request: Request, result: Shot | str) -> None:

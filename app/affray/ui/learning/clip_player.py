@@ -7,29 +7,29 @@ from PySide6.QtCore import QTimer
 
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
-from affray.learn.library import Clip
+from affray.learn.library import LibraryClip
 from affray.ui import theme
 from affray.ui.player.decoder import Shot, to_image
-from affray.ui.player.picture import Picture
-from affray.ui.tasks import Newest
+from affray.ui.player.picture import PictureWidget
+from affray.ui.tasks import RequestThread
 
 _LARGEST = 1280, 720
 
 
-class ClipPlayer(Picture):
+class ClipPlayer(PictureWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The chosen clip")
         self._file: Path | None = None
         self._started = 0.0
         self._reader: Reader | None = None
-        self._thread = Newest(self, self._decode)
+        self._thread = RequestThread(self, self._decode)
         self._thread.answered.connect(self._take)
         self._thread.failed.connect(self._take)
         self._timer = QTimer(self, interval=33)
         self._timer.timeout.connect(self._ask)
 
-    def play(self, clip: Clip) -> None:
+    def play(self, clip: LibraryClip) -> None:
         self._file, self._started = clip.file, time.monotonic()
         self.box, self.box_colour = clip.box, theme.RED if clip.violent else theme.GREEN
         self._timer.start()

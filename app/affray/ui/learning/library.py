@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QDialog, QTreeWidgetItem, QWidget
 from affray.core.progress import Progress
 from affray.core.timecode import format_time
 from affray.learn import library
-from affray.learn.library import Clip
+from affray.learn.library import LibraryClip
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.learning.clip_player import ClipPlayer
 from affray.ui.messages import complain, confirm
-from affray.ui.tasks import Task, stop_threads
+from affray.ui.tasks import BackgroundTask, stop_threads
 from affray.ui.widgets import STRETCH, ElidedLabel, button, column, label, row, tree
 from affray.ui.wording import counted, length
 from affray.workflows import teaching
@@ -29,7 +29,7 @@ class LibraryDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1120, 560)
         self._actions = actions
-        self._clips: dict[str, Clip] = {}
+        self._clips: dict[str, LibraryClip] = {}
         self.summary, self._about = label(role="heading"), ElidedLabel(role="muted")
         self.tree = tree("Clips", _COLUMNS, nested=True)
         self.tree.setMinimumWidth(sum(_COLUMNS.values()) + 16)
@@ -56,13 +56,13 @@ class LibraryDialog(QDialog):
     def _change(self, change: Callable[[Progress], object]) -> None:
         """Make a change in the background, and list the clips afresh."""
 
-        def work(progress: Progress) -> list[Clip]:
+        def work(progress: Progress) -> list[LibraryClip]:
             change(progress)
             return library.clips()
 
         self.player.stop()
         self._enable([])
-        task = Task(self, work)
+        task = BackgroundTask(self, work)
         task.succeeded.connect(self._list)
         task.failed.connect(self._report)
         task.start()
@@ -71,7 +71,7 @@ class LibraryDialog(QDialog):
         complain(self, message, "Library")
         self._show_chosen()
 
-    def _list(self, clips: list[Clip]) -> None:
+    def _list(self, clips: list[LibraryClip]) -> None:
         chosen = {clip.id for clip in self._chosen()}
         self.tree.clear()
         self._clips = {clip.id: clip for clip in clips}
@@ -92,7 +92,7 @@ class LibraryDialog(QDialog):
             self.tree.setCurrentItem(current)
         self._show_chosen()
 
-    def _chosen(self) -> list[Clip]:
+    def _chosen(self) -> list[LibraryClip]:
         """A case's row stands for all its clips."""
         rows = self.tree.selectedItems()
         rows += [child for it in rows for n in range(it.childCount()) if (child := it.child(n))]
@@ -109,7 +109,7 @@ class LibraryDialog(QDialog):
         else:
             self.player.stop(f"{counted(len(clips), 'clip')} chosen" if self._clips else _EMPTY)
 
-    def _enable(self, clips: list[Clip]) -> None:
+    def _enable(self, clips: list[LibraryClip]) -> None:
         self.violent.setEnabled(any(not clip.violent for clip in clips))
         self.ordinary.setEnabled(any(clip.violent for clip in clips))
         self.delete.setEnabled(bool(clips))
@@ -144,7 +144,7 @@ class LibraryDialog(QDialog):
         stop_threads(self)
 
 
-def _entry(group: QTreeWidgetItem, clip: Clip) -> QTreeWidgetItem:
+def _entry(group: QTreeWidgetItem, clip: LibraryClip) -> QTreeWidgetItem:
     start = format_time(clip.span.start, millis=False)
     cells = [
         clip.source_name,

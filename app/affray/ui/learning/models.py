@@ -11,7 +11,7 @@ from affray.detect.violence import versions
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.messages import choose_files
-from affray.ui.tasks import Task, main_window
+from affray.ui.tasks import BackgroundTask, main_window
 from affray.ui.widgets import STRETCH, button, column, label, row, tip, tree
 from affray.workflows.teaching import learn
 
@@ -31,7 +31,7 @@ class ModelsDialog(QDialog):
         self.setWindowTitle("Learn from the library")
         self.resize(780, 500)
         self._actions = actions
-        self._task: Task | None = None
+        self._task: BackgroundTask | None = None
         self.learn = button("Learn now", lambda: self._run(_learn), "primary")
         self._cancel = button("Cancel", self._cancel_task)
         self._bar = QProgressBar(textVisible=False, maximum=1000)
@@ -61,7 +61,7 @@ class ModelsDialog(QDialog):
         self.setLayout(column(*parts, margin=16, spacing=12))
 
     def _run(self, work: Callable[[Progress], Report]) -> None:
-        self._task = Task(self, work)
+        self._task = BackgroundTask(self, work)
         self._task.progressed.connect(self._show_progress)
         self._task.succeeded.connect(self._report)
         self._task.failed.connect(self._report_failure)

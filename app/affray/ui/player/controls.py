@@ -7,22 +7,27 @@ from affray.core.timecode import format_time
 from affray.review.lanes import Moment
 from affray.ui import theme, wording
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.dialogs.go_to import GoToDialog
 from affray.ui.player.playhead import SPEEDS, Playhead
 from affray.ui.player.route import LAST_INSTANT, onward
-from affray.ui.player.stage import Stage
+from affray.ui.player.wall import CameraWall
 from affray.ui.selection import Selection
 from affray.ui.widgets import ArrowKeeper, ElidedLabel, action_button, choice, column, row
 
 
 class Controls(QWidget):
     def __init__(
-        self, desk: Desk, playhead: Playhead, selection: Selection, stage: Stage, actions: Actions
+        self,
+        controller: CaseController,
+        playhead: Playhead,
+        selection: Selection,
+        wall: CameraWall,
+        actions: Actions,
     ) -> None:
         super().__init__()
-        self._desk, self._playhead, self._selection = desk, playhead, selection
-        self._stage, self._actions = stage, actions
+        self._controller, self._playhead, self._selection = controller, playhead, selection
+        self._wall, self._actions = wall, actions
         self._speed = choice("Speed", [(f"{speed:g}×", speed) for speed in SPEEDS], 1.0)
         self._speed.activated.connect(self._choose_speed)
         ArrowKeeper(self._speed)
@@ -33,7 +38,7 @@ class Controls(QWidget):
         self._lay_out(actions)
         self._bind(actions)
         playhead.changed.connect(self._show_state)
-        for signal in (playhead.jumped, playhead.changed, stage.shown, desk.changed):
+        for signal in (playhead.jumped, playhead.changed, wall.shown, controller.changed):
             signal.connect(self._show_time)
         selection.changed.connect(self._set_route)
         self._set_route()
@@ -74,7 +79,7 @@ class Controls(QWidget):
                 actions.on: lambda: playhead.skip(5),
                 actions.far_back: lambda: playhead.skip(-60),
                 actions.far_on: lambda: playhead.skip(60),
-                actions.go_to: lambda: GoToDialog(self, self._desk, playhead).open(),
+                actions.go_to: lambda: GoToDialog(self, self._controller, playhead).open(),
                 actions.loop: self._start_loop,
                 actions.motion_only: self._set_route,
                 actions.mute: self._show_state,
@@ -84,13 +89,13 @@ class Controls(QWidget):
     def _toggle(self) -> None:
         playhead = self._playhead
         recording, time = playhead.moment
-        ended = not onward(self._desk.timeline, Moment(recording, time + 2 * LAST_INSTANT), 1)
+        ended = not onward(self._controller.timeline, Moment(recording, time + 2 * LAST_INSTANT), 1)
         if ended and not playhead.direction:
             playhead.seek(Moment(recording, 0.0))
         playhead.play(0 if playhead.direction else 1)
 
     def _step(self, direction: int) -> None:
-        playhead, view = self._playhead, self._stage.active
+        playhead, view = self._playhead, self._wall.active
         recording, time = playhead.moment
         playhead.pause()
         if not (index := view.index_of(recording)):
@@ -99,7 +104,7 @@ class Controls(QWidget):
         beyond = Moment(recording, index.duration if direction > 0 else -LAST_INSTANT)
         if 0 <= number < len(index.times):
             playhead.seek(Moment(recording, float(index.times[number])))
-        elif moment := onward(self._desk.timeline, beyond, direction):
+        elif moment := onward(self._controller.timeline, beyond, direction):
             playhead.seek(moment)
 
     def _choose_speed(self) -> None:
@@ -124,7 +129,7 @@ class Controls(QWidget):
     def _show_time(self) -> None:
         """The time of the frame on show, which is what an export of it would state."""
         source, (recording, time) = self._playhead.slot.source, self._playhead.moment
-        view, clock = self._stage.active, source.clock
+        view, clock = self._wall.active, source.clock
         shot = view.shot if self._playhead.direction else view.shot_at(recording, time)
         details = [source.path.name]
         if shot and shot.index and shot.index is view.index_of(recording):

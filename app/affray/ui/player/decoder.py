@@ -29,7 +29,7 @@ _FOREGROUND_TINT = (40, 230, 255)
 IndexOf = Callable[[str], Index]
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     """How a frame is to be shown."""
 
     width: int  # of the whole picture, in the screen's pixels
@@ -40,7 +40,7 @@ class Look(NamedTuple):
 class Request(NamedTuple):
     source: Source
     time: float
-    look: Look
+    appearance: Appearance
     pace: float  # the speed, negative backwards: it tells which frames come next
 
 
@@ -90,25 +90,25 @@ class Decoder:
         self._coming: list[int] = []
 
     def shot(self, request: Request) -> Shot:
-        source, time, look, pace = request
+        source, time, appearance, pace = request
         self._coming = []
         if source.recording.facts is None:
             picture = first_picture(source.path, source.recording.overrides)
-            return Shot(_image(picture, None, look), picture.shape.size, Span(0.0, 0.0), None)
+            return Shot(_image(picture, None, appearance), picture.shape.size, Span(0.0, 0.0), None)
         reader = self.readers.of(source.recording)
         if reader is not self._reader:
             self._reader, self._pictures = reader, {}
         index = reader.index
         number = _near_keyframe(index, index.frame_on_show(time), pace)
         earlier = max(0, number - max(1, round(index.rate * _FOREGROUND_SECONDS)))
-        before = range(earlier if look.foreground else number, number)
+        before = range(earlier if appearance.foreground else number, number)
         wanted = [*before, *_around(index, number, pace)]
         self._pictures = {n: self._pictures[n] for n in wanted if n in self._pictures}
         self._coming = [n for n in wanted if n not in self._pictures]
         while number in self._coming or before.start in self._coming:
             self.read_ahead()
         picture = self._pictures.get(number) or reader.picture(number)  # which names the damage
-        image = _image(picture, self._pictures.get(earlier), look)
+        image = _image(picture, self._pictures.get(earlier), appearance)
         return Shot(image, index.size, index.span_of(range(number, number + 1)), index)
 
     def read_ahead(self) -> bool:
@@ -145,13 +145,13 @@ def _block(index: Index, number: int) -> range:
     return range(start, min(start + length, *(edge for edge in edges if edge > number)))
 
 
-def _image(picture: Picture, earlier: Picture | None, look: Look) -> QImage:
+def _image(picture: Picture, earlier: Picture | None, appearance: Appearance) -> QImage:
     width, height = picture.full_size
-    scale = min(1.0, look.width / width)
+    scale = min(1.0, appearance.width / width)
     rgb = picture.rgb((max(1, round(width * scale)), max(1, round(height * scale))))
-    if look.tone != Tone():
-        rgb = cv2.LUT(rgb, look.tone.table())
-    if look.foreground and earlier:
+    if appearance.tone != Tone():
+        rgb = cv2.LUT(rgb, appearance.tone.table())
+    if appearance.foreground and earlier:
         size = fit(picture.shape.size, OVERVIEW_PIXELS)
         pair = (
             cv2.resize(it.luma(), size, interpolation=cv2.INTER_AREA) for it in (earlier, picture)

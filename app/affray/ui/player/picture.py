@@ -22,7 +22,7 @@ from affray.ui import theme
 MOST_ZOOM = 16.0
 
 
-class Picture(QWidget):
+class PictureWidget(QWidget):
     """Places in the picture are shares of its width and height, unless they are a `Box`."""
 
     clicked = Signal(QPointF)

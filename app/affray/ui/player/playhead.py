@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from affray.review.items import Place
 from affray.review.lanes import Moment, Slot
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.route import LAST_INSTANT, onward
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
@@ -23,9 +23,9 @@ class Playhead(QObject):
     jumped = Signal()
     changed = Signal()  # started, stopped, turned round or changed speed
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, controller: CaseController) -> None:
+        super().__init__(controller)
+        self._controller = controller
         self.moment = self._beginning()
         self.speed = 1.0
         self.direction = 0  # 1 forwards, -1 backwards, 0 paused
@@ -36,11 +36,11 @@ class Playhead(QObject):
         self._ticked = 0.0
         self._timer = QTimer(self, interval=10, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        desk.changed.connect(self._stay_in_the_case)
+        controller.changed.connect(self._stay_in_the_case)
 
     @property
     def slot(self) -> Slot:
-        return self._desk.timeline.slots[self.moment.recording]
+        return self._controller.timeline.slots[self.moment.recording]
 
     @property
     def position(self) -> float:
@@ -54,7 +54,7 @@ class Playhead(QObject):
         self.moved.emit()
 
     def seek_position(self, position: float, camera: str | None = None) -> None:
-        timeline = self._desk.timeline
+        timeline = self._controller.timeline
         lane = timeline.lanes[camera or self.slot.source.camera.id]
         # Of recordings that overlap, stay in the one on show.
         stay = lane.camera == self.slot.source.camera and self.slot.span.holds(position)
@@ -62,12 +62,12 @@ class Playhead(QObject):
         self.seek(Moment(recording, position - timeline.slots[recording].offset))
 
     def skip(self, seconds: float) -> None:
-        whole = self._desk.survey.span
+        whole = self._controller.summary.span
         last = max(whole.end - LAST_INSTANT, whole.start)
         self.seek_position(min(max(self.position + seconds, whole.start), last))
 
     def switch_camera(self, camera: str) -> None:
-        if same := self._desk.timeline.same_moment(*self.moment, camera):
+        if same := self._controller.timeline.same_moment(*self.moment, camera):
             self.seek(same)
         else:
             self.seek_position(self.position, camera)
@@ -100,7 +100,9 @@ class Playhead(QObject):
         recording, before = self.moment
         wanted = Moment(recording, before + seconds * self.speed * self.direction)
         looped = self._looped(wanted)
-        moment = looped or onward(self._desk.timeline, wanted, self.direction, self.motion_only)
+        moment = looped or onward(
+            self._controller.timeline, wanted, self.direction, self.motion_only
+        )
         stop = None if looped or self.direction < 0 else self.stop_at
         if stop and _before(self.moment, stop) and not (moment and _before(moment, stop)):
             self.seek(stop)
@@ -117,12 +119,12 @@ class Playhead(QObject):
 
     def _beginning(self) -> Moment:
         """The start of the first recording that can be read, if any can."""
-        sources = [slot.source for slot in self._desk.timeline.slots.values()]
+        sources = [slot.source for slot in self._controller.timeline.slots.values()]
         return Moment(min(sources, key=lambda source: source.status == "unreadable").id, 0.0)
 
     def _stay_in_the_case(self) -> None:
         """It moves in silence: the rest of the window has yet to hear of the new board."""
-        if self.moment.recording not in self._desk.timeline.slots:
+        if self.moment.recording not in self._controller.timeline.slots:
             self.moment, self.stop_at = self._beginning(), None
 
     def _looped(self, wanted: Moment) -> Moment | None:

@@ -11,10 +11,10 @@ from affray.core.errors import AffrayError
 from affray.core.span import Span
 from affray.footage.sound import read_sound
 from affray.review.lanes import Moment
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.decoder import IndexOf
 from affray.ui.player.playhead import Playhead
-from affray.ui.tasks import Newest
+from affray.ui.tasks import RequestThread
 
 RATE = 48_000
 BYTES_A_SECOND = 2 * RATE  # one channel of 16 bits
@@ -81,15 +81,15 @@ class Track:
 
 
 class Speaker(QObject):
-    def __init__(self, desk: Desk, playhead: Playhead, mute: QAction) -> None:
-        super().__init__(desk)
-        self._desk, self._playhead, self._mute = desk, playhead, mute
+    def __init__(self, controller: CaseController, playhead: Playhead, mute: QAction) -> None:
+        super().__init__(controller)
+        self._controller, self._playhead, self._mute = controller, playhead, mute
         self._output: Output | None = None
         self._samples = b""  # read, and not yet written
         self._end: Moment | None = None  # where they end
         self._asked: Moment | None = None
         self._silent: set[str] = set()
-        self._thread = Newest(self, Track(desk.review.index).read)
+        self._thread = RequestThread(self, Track(controller.review.index).read)
         self._thread.answered.connect(self._take)
         self._thread.failed.connect(self._give_up)
         self._timer = QTimer(self, interval=30)
@@ -101,7 +101,7 @@ class Speaker(QObject):
         recording, time = playhead.moment
         normal = playhead.direction * playhead.speed == 1 and not self._mute.isChecked()
         source = playhead.slot.source
-        silent = recording in self._silent or self._desk.barred(source)
+        silent = recording in self._silent or self._controller.barred(source)
         if silent or not (normal and 0 <= time < source.duration):
             if not playhead.direction:
                 self._timer.stop()
@@ -136,7 +136,7 @@ class Speaker(QObject):
 
     def _give_up(self, start: Moment, message: str) -> None:
         self._silent.add(start.recording)
-        self._desk.say(message)
+        self._controller.say(message)
 
     def _stop(self) -> None:
         if self._output:

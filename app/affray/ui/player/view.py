@@ -7,14 +7,14 @@ from PySide6.QtCore import Signal
 from affray.footage.index import Index
 from affray.review.sources import Source
 from affray.ui.player.adjust import Tone
-from affray.ui.player.decoder import Decoder, IndexOf, Look, Request, Shot
-from affray.ui.player.picture import Picture
-from affray.ui.tasks import Newest
+from affray.ui.player.decoder import Appearance, Decoder, IndexOf, Request, Shot
+from affray.ui.player.picture import PictureWidget
+from affray.ui.tasks import RequestThread
 
 _PATIENCE = 0.2  # seconds for which playing may run ahead of the picture
 
 
-class View(Picture):
+class View(PictureWidget):
     shown = Signal()
 
     def __init__(self, index_of: IndexOf) -> None:
@@ -27,7 +27,7 @@ class View(Picture):
         self._index: tuple[str, Index | None] = "", None
         self._wait_from = 0.0
         self._decoder = Decoder(index_of)
-        self._thread = Newest(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
+        self._thread = RequestThread(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
         self._thread.answered.connect(self._take)
         self._thread.failed.connect(self._take)
 
@@ -51,16 +51,16 @@ class View(Picture):
     def follow(self, source: Source, moment: float, pace: float, *, jumped: bool = False) -> None:
         """Show a moment. `pace` is the speed of playing: negative backwards, 0 when paused."""
         size = source.recording.facts.size if source.recording.facts else (16, 9)
-        look = Look(max(self.pixels_across(size), 160), self.tone, self.foreground)
+        appearance = Appearance(max(self.pixels_across(size), 160), self.tone, self.foreground)
         last = self._asked
-        if last and (last.source.recording, last.look) == (source.recording, look):
+        if last and (last.source.recording, last.appearance) == (source.recording, appearance):
             if last.time == moment and (pace or not self.shot or self.shot_at(source.id, moment)):
                 return
             if pace and not jumped and (self.busy or self.shot_at(source.id, moment)):
                 return
             if not pace and 0 < last.time - moment < 0.3:
                 pace = -1.0  # someone is stepping backwards
-        self._asked = Request(source, moment, look, pace)
+        self._asked = Request(source, moment, appearance, pace)
         self._wait_from = time.perf_counter() + (0.0 if jumped else _PATIENCE)
         self._thread.ask(self._asked)
 

@@ -4,10 +4,10 @@ from PySide6.QtCore import QObject
 
 from affray.core.span import Span
 from affray.review.items import Place
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
-from affray.ui.player.stage import Stage
-from affray.ui.tasks import Newest
+from affray.ui.player.wall import CameraWall
+from affray.ui.tasks import RequestThread
 
 FASTEST = 4.0  # beyond this speed a one-second blow is easily missed
 _LONGEST_SKIP = 1.0  # seconds of footage that may be dropped between two pictures
@@ -15,25 +15,25 @@ _SAVE_EVERY = 5.0
 
 
 class Watching(QObject):
-    def __init__(self, desk: Desk, playhead: Playhead, stage: Stage) -> None:
-        super().__init__(desk)
-        self._desk, self._playhead, self._stage = desk, playhead, stage
+    def __init__(self, controller: CaseController, playhead: Playhead, wall: CameraWall) -> None:
+        super().__init__(controller)
+        self._controller, self._playhead, self._wall = controller, playhead, wall
         self._run: Place | None = None
         self._last = Span(0.0, 0.0)
         self._unsaved: list[Place] = []
-        self._saver = Newest(self, lambda _: self._save())
+        self._saver = RequestThread(self, lambda _: self._save())
         self._saver.failed.connect(self._report)
-        stage.shown.connect(self._count)
+        wall.shown.connect(self._count)
         playhead.jumped.connect(self._end_run)
         playhead.changed.connect(self._end_run)
 
     def finish(self) -> None:
         self._end_run()
         self._saver.stop()
-        self._desk.save(self._save)
+        self._controller.save(self._save)
 
     def _count(self) -> None:
-        view, playhead = self._stage.active, self._playhead
+        view, playhead = self._wall.active, self._playhead
         playing = playhead.direction and playhead.speed <= FASTEST
         if not (playing and view.shot and view.answered) or not view.isActiveWindow():
             return self._end_run()
@@ -57,7 +57,7 @@ class Watching(QObject):
 
     def _save(self) -> None:
         while self._unsaved:
-            self._desk.review.mark_watched(*self._unsaved.pop(0))
+            self._controller.review.mark_watched(*self._unsaved.pop(0))
 
     def _report(self, _: object, message: str) -> None:
-        self._desk.say(f"What you watched was not recorded: {message}")
+        self._controller.say(f"What you watched was not recorded: {message}")

@@ -8,10 +8,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from affray.case.records import Camera
 from affray.core.geometry import Zone
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.picture import zone_name
 from affray.ui.player.playhead import Playhead
-from affray.ui.player.stage import Stage
+from affray.ui.player.wall import CameraWall
 
 _CLOSING_DISTANCE = 0.02  # a click this near the first corner closes the zone
 
@@ -23,9 +23,16 @@ class ZoneTool(QObject):
 
     changed = Signal()
 
-    def __init__(self, desk: Desk, playhead: Playhead, stage: Stage, actions: Actions) -> None:
-        super().__init__(desk)
-        self._desk, self._playhead, self._stage, self._actions = desk, playhead, stage, actions
+    def __init__(
+        self, controller: CaseController, playhead: Playhead, wall: CameraWall, actions: Actions
+    ) -> None:
+        super().__init__(controller)
+        self._controller, self._playhead, self._wall, self._actions = (
+            controller,
+            playhead,
+            wall,
+            actions,
+        )
         self.sketch: Zone | None = None
         self._camera = ""
         actions.bind(
@@ -34,13 +41,13 @@ class ZoneTool(QObject):
                 actions.include_zone: lambda: self._start(include=True),
             }
         )
-        self._enter = QShortcut(stage)
+        self._enter = QShortcut(wall)
         self._enter.setEnabled(False)
         self._enter.setKeys([QKeySequence("Return"), QKeySequence("Enter")])
         self._enter.activated.connect(self.finish)
         actions.remove_zone.aboutToShow.connect(self._list_zones)
-        stage.clicked.connect(self._add_corner)
-        for view in stage.views:
+        wall.clicked.connect(self._add_corner)
+        for view in wall.views:
             view.swept.connect(self._sweep)
         playhead.jumped.connect(self._stay_on_camera)
 
@@ -90,8 +97,8 @@ class ZoneTool(QObject):
     def _draw(self, sketch: Zone | None) -> None:
         self.sketch = sketch
         self._enter.setEnabled(sketch is not None)
-        for view in self._stage.views:
-            view.set_sketch(sketch if view is self._stage.active else None)
+        for view in self._wall.views:
+            view.set_sketch(sketch if view is self._wall.active else None)
         self.changed.emit()
 
     def _list_zones(self) -> None:
@@ -104,7 +111,7 @@ class ZoneTool(QObject):
             menu.addAction("This camera has none").setEnabled(False)
 
     def _save(self, camera: str, zones: list[Zone]) -> None:
-        self._desk.save(lambda: self._desk.review.settings.set_zones(camera, zones))
+        self._controller.save(lambda: self._controller.review.settings.set_zones(camera, zones))
 
 
 def _corner(point: QPointF) -> Corner:

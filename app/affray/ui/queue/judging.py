@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.review.items import Item, Place
 from affray.review.lanes import Moment
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
-from affray.ui.player.stage import Stage
+from affray.ui.player.wall import CameraWall
 from affray.ui.queue.panel import QueuePanel
 from affray.ui.selection import Selection, between
 from affray.ui.wording import KINDS, counted, describe
@@ -22,22 +22,22 @@ _HOW_TO_MARK = "mark a stretch of one camera with I and O"
 class Judging(QObject):
     def __init__(
         self,
-        desk: Desk,
+        controller: CaseController,
         playhead: Playhead,
         selection: Selection,
-        stage: Stage,
+        wall: CameraWall,
         queue: QueuePanel,
         actions: Actions,
     ) -> None:
-        super().__init__(desk)
-        self._desk, self._playhead, self._selection = desk, playhead, selection
-        self._stage, self._queue, self._actions = stage, queue, actions
-        self._verdicts = desk.review.verdicts
+        super().__init__(controller)
+        self._controller, self._playhead, self._selection = controller, playhead, selection
+        self._wall, self._queue, self._actions = wall, queue, actions
+        self._verdicts = controller.review.verdicts
         actions.bind(
             {
-                actions.incident: lambda: self._judge(Kind.INCIDENT),
-                actions.false_alarm: lambda: self._judge(Kind.FALSE_ALARM),
-                actions.unsure: lambda: self._judge(Kind.UNSURE),
+                actions.incident: lambda: self._judge(MarkKind.INCIDENT),
+                actions.false_alarm: lambda: self._judge(MarkKind.FALSE_ALARM),
+                actions.unsure: lambda: self._judge(MarkKind.UNSURE),
                 actions.bookmark: self._bookmark,
                 actions.remove: self._remove,
                 actions.mark_in: self._mark_in,
@@ -48,90 +48,94 @@ class Judging(QObject):
                 actions.redo: lambda: self._reverse(self._verdicts.redo, "Redone"),
             }
         )
-        desk.changed.connect(self._name_steps)
+        controller.changed.connect(self._name_steps)
         selection.changed.connect(self._name_steps)
         self._name_steps()
 
     def trim(self, item: Item, places: Sequence[Place]) -> None:
         self._selection.set_marks(None, None)
-        if trimmed := self._desk.edit(lambda: [self._verdicts.trim(item, places)]):
+        if trimmed := self._controller.edit(lambda: [self._verdicts.trim(item, places)]):
             self._selection.choose(trimmed)
 
-    def _judge(self, kind: Kind) -> None:
+    def _judge(self, kind: MarkKind) -> None:
         selection = self._selection
         if selection.mark_in or selection.mark_out:
             self._add(selection.marked, kind)
         elif selection.current and selection.out_of_sight:
             selection.play(selection.current)
-            self._desk.say("Nothing was saved: the chosen flag was not on show. Here it is.")
-        elif selection.current and selection.has_grown and kind is Kind.FALSE_ALARM:
+            self._controller.say("Nothing was saved: the chosen flag was not on show. Here it is.")
+        elif selection.current and selection.has_grown and kind is MarkKind.FALSE_ALARM:
             selection.play(selection.current)
-            self._desk.say("Nothing was saved: the flag has grown. Here is all of it.")
+            self._controller.say("Nothing was saved: the flag has grown. Here is all of it.")
         elif items := selection.to_judge():
-            if judged := self._desk.edit(lambda: self._verdicts.judge(items, kind)):
+            if judged := self._controller.edit(lambda: self._verdicts.judge(items, kind)):
                 self._confirm(judged)
                 selection.choose(judged)
                 if following := self._queue.next_open(judged):
                     selection.play(following)
         else:
-            self._desk.say(f"Choose a flag to judge, or {_HOW_TO_MARK}.")
+            self._controller.say(f"Choose a flag to judge, or {_HOW_TO_MARK}.")
 
     def _bookmark(self) -> None:
-        here = self._stage.frame()
+        here = self._wall.frame()
         later = Moment(here.recording, here.span.start + _BOOKMARK_SECONDS)
-        moment = between(self._desk.timeline, Moment(here.recording, here.span.start), later)
-        self._add(self._selection.marked or moment, Kind.BOOKMARK)
+        moment = between(self._controller.timeline, Moment(here.recording, here.span.start), later)
+        self._add(self._selection.marked or moment, MarkKind.BOOKMARK)
 
-    def _add(self, places: Sequence[Place], kind: Kind) -> None:
+    def _add(self, places: Sequence[Place], kind: MarkKind) -> None:
         if not places:
-            self._desk.say(f"There is no footage to mark here: {_HOW_TO_MARK}.")
-        elif added := self._desk.edit(lambda: [self._verdicts.add(places, kind)]):
+            self._controller.say(f"There is no footage to mark here: {_HOW_TO_MARK}.")
+        elif added := self._controller.edit(lambda: [self._verdicts.add(places, kind)]):
             self._selection.set_marks(None, None)
             self._selection.choose(added)
             self._confirm(added)
 
     def _confirm(self, items: list[Item]) -> None:
-        words = describe(self._desk.board, items[0])
+        words = describe(self._controller.board, items[0])
         what = f"{words.camera}, {words.when}" if len(items) == 1 else counted(len(items), "flag")
-        self._desk.say(f"Saved as {KINDS[items[0].kind].name.lower()}: {what}")
+        self._controller.say(f"Saved as {KINDS[items[0].kind].name.lower()}: {what}")
 
     def _remove(self) -> None:
         def remove() -> list[Item]:
             self._verdicts.remove(self._selection.items)
             return []
 
-        self._desk.edit(remove)
-        self._desk.catch_up()
+        self._controller.edit(remove)
+        self._controller.catch_up()
 
     def _mark_in(self) -> None:
-        recording, span = self._stage.frame()
+        recording, span = self._wall.frame()
         self._selection.set_marks(Moment(recording, span.start), self._selection.mark_out)
 
     def _mark_out(self) -> None:
-        recording, span = self._stage.frame()
+        recording, span = self._wall.frame()
         self._selection.set_marks(self._selection.mark_in, Moment(recording, span.end))
 
     def _trim_to_marks(self) -> None:
         """A mark that is not set leaves that end as it is."""
         selection, item = self._selection, self._selection.current
         if not (item and (selection.mark_in or selection.mark_out)):
-            return self._desk.say("Choose a flag, then set its new start with I or end with O.")
+            return self._controller.say(
+                "Choose a flag, then set its new start with I or end with O."
+            )
         start = selection.mark_in or Moment(item.recording, item.start)
         end = selection.mark_out or Moment(item.parts[-1].recording, item.parts[-1].span.end)
-        return self.trim(item, between(self._desk.timeline, start, end))
+        return self.trim(item, between(self._controller.timeline, start, end))
 
     def _link(self) -> None:
         items = self._selection.items
         linked = bool(items) and all(item.link and item.link == items[0].link for item in items)
         change = self._verdicts.unlink if linked else self._verdicts.link
-        if self._desk.edit(lambda: change(items)):
+        if self._controller.edit(lambda: change(items)):
             self._selection.choose(list(filter(None, map(self._selection.latest, items))))
-            self._desk.say("Unlinked" if linked else "Linked. Press 2 to see views side by side.")
+            self._controller.say(
+                "Unlinked" if linked else "Linked. Press 2 to see views side by side."
+            )
 
     def _reverse(self, step: Callable[[], list[Item]], done: str) -> None:
-        if touched := self._desk.edit(step):
-            self._desk.catch_up()  # only the board knows what a flag was before its verdict
-            self._desk.say(done)
+        if touched := self._controller.edit(step):
+            self._controller.catch_up()  # only the board knows what a flag was before its verdict
+            self._controller.say(done)
             if item := self._selection.latest(touched[0]):
                 self._selection.play(item)
 

@@ -6,29 +6,29 @@ from itertools import groupby
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QTableView, QWidget
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.review.items import Item
 from affray.search.resemblance import find_similar
 from affray.ui import wording
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.messages import complain
-from affray.ui.queue.outlook import Outlook
+from affray.ui.queue.empty import EmptyQueueCard
 from affray.ui.queue.rows import ROW_HEIGHT, RowPainter, Rows
 from affray.ui.queue.sensitivity import Sensitivity
 from affray.ui.selection import Selection
-from affray.ui.survey import Query
-from affray.ui.tasks import Newest
+from affray.ui.summary import Query
+from affray.ui.tasks import RequestThread
 from affray.ui.thumbnails import Thumbnails
 from affray.ui.widgets import ArrowKeeper, ElidedLabel, button, choice, column, row
 
 _FILTERS = [
     ("All", ""),
-    ("To review", Kind.UNREVIEWED),
-    ("Incidents", Kind.INCIDENT),
-    ("False alarms", Kind.FALSE_ALARM),
-    ("Unsure", Kind.UNSURE),
-    ("Bookmarks", Kind.BOOKMARK),
+    ("To review", MarkKind.UNREVIEWED),
+    ("Incidents", MarkKind.INCIDENT),
+    ("False alarms", MarkKind.FALSE_ALARM),
+    ("Unsure", MarkKind.UNSURE),
+    ("Bookmarks", MarkKind.BOOKMARK),
 ]
 
 Search = tuple[str, Callable[[], list[Item]]]  # a heading, and what finds the moments
@@ -37,23 +37,23 @@ Search = tuple[str, Callable[[], list[Item]]]  # a heading, and what finds the m
 class QueuePanel(QWidget):
     """It lists the queue, or for a while the moments that a search suggests."""
 
-    def __init__(self, desk: Desk, selection: Selection, actions: Actions) -> None:
+    def __init__(self, controller: CaseController, selection: Selection, actions: Actions) -> None:
         super().__init__()
-        self._desk, self._selection, self._actions = desk, selection, actions
+        self._controller, self._selection, self._actions = controller, selection, actions
         self._updating = False
         self._last_row = 0
-        self.rows = Rows(desk)
-        self.thumbnails = Thumbnails(desk, waiting=16)
+        self.rows = Rows(controller)
+        self.thumbnails = Thumbnails(controller, waiting=16)
         self.list = self._make_list()
         self.kind = choice("Verdict", _FILTERS)
         self.camera = choice("Camera", [("All cameras", "")])
         self.order = choice("Order", [("By score", "score"), ("By time", "time")])
         self.heading = ElidedLabel(role="heading")
-        self.outlook = Outlook(desk, actions)
-        self.sensitivity = Sensitivity(desk, actions)
+        self.empty_card = EmptyQueueCard(controller, actions)
+        self.sensitivity = Sensitivity(controller, actions)
         self._filters, self._search_bar = QWidget(), QWidget()
         self._lay_out()
-        self._searcher = Newest(self, lambda search: search[1]())
+        self._searcher = RequestThread(self, lambda search: search[1]())
         self._searcher.answered.connect(self._suggest)
         self._searcher.failed.connect(self._report)
         actions.bind(
@@ -65,7 +65,7 @@ class QueuePanel(QWidget):
                 actions.similar: self._find_similar,
             }
         )
-        desk.changed.connect(self._refresh)
+        controller.changed.connect(self._refresh)
         selection.changed.connect(self._show_selection)
         self._refresh()
         QTimer.singleShot(0, self, self._resume)  # once the list has its size
@@ -74,9 +74,9 @@ class QueuePanel(QWidget):
         """The next row that awaits a verdict, going on from the current one and then round."""
         items, taken = self.rows.items, {item.key for item in besides}
         start = min((self.rows.row_of.get(key, 0) for key in taken), default=0)
-        latest = (self._desk.item(it.key) or it for it in items[start:] + items[:start])
+        latest = (self._controller.item(it.key) or it for it in items[start:] + items[:start])
         return next(
-            (it for it in latest if it.kind is Kind.UNREVIEWED and it.key not in taken), None
+            (it for it in latest if it.kind is MarkKind.UNREVIEWED and it.key not in taken), None
         )
 
     def end_search(self) -> None:
@@ -92,7 +92,7 @@ class QueuePanel(QWidget):
         view.setAccessibleName("Queue")
         view.setFrameShape(QFrame.Shape.NoFrame)
         view.setModel(self.rows)
-        view.setItemDelegate(RowPainter(self._desk, self.rows, self.thumbnails))
+        view.setItemDelegate(RowPainter(self._controller, self.rows, self.thumbnails))
         view.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         view.setAutoScroll(False)
         view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -117,7 +117,9 @@ class QueuePanel(QWidget):
         bar.insertWidget(0, self.heading, 1)
         self._search_bar.setLayout(bar)
         self._search_bar.hide()
-        layout = column(self._filters, self._search_bar, self.outlook, self.sensitivity, spacing=0)
+        layout = column(
+            self._filters, self._search_bar, self.empty_card, self.sensitivity, spacing=0
+        )
         layout.insertWidget(3, self.list, 1)
         self.setLayout(layout)
 
@@ -128,16 +130,18 @@ class QueuePanel(QWidget):
             self.list.scrollTo(self.rows.index(self._last_row), QTableView.ScrollHint.PositionAtTop)
 
     def _filter(self) -> None:
-        kinds = (Kind(self.kind.currentData()),) if self.kind.currentData() else tuple(Kind)
-        self._desk.list_only(Query(self.order.currentData(), self.camera.currentData(), kinds))
+        kinds = (MarkKind(self.kind.currentData()),) if self.kind.currentData() else tuple(MarkKind)
+        self._controller.list_only(
+            Query(self.order.currentData(), self.camera.currentData(), kinds)
+        )
 
     def _refresh(self) -> None:
-        survey, searching = self._desk.survey, not self._search_bar.isHidden()
-        items, row_of = survey.queue, survey.row_of
+        summary, searching = self._controller.summary, not self._search_bar.isHidden()
+        items, row_of = summary.queue, summary.row_of
         if searching:
             offered = self._selection.suggestions.values()
             items = [
-                (self._desk.item(it.key) or it)._replace(nudge=0.0, reason=it.reason)
+                (self._controller.item(it.key) or it)._replace(nudge=0.0, reason=it.reason)
                 for it in offered
             ]
             row_of = {item.key: row for row, item in enumerate(items)}
@@ -147,11 +151,11 @@ class QueuePanel(QWidget):
         self._updating = False
         self._mark_rows()
         self.list.viewport().update()
-        self.outlook.refresh(len(items), searching=searching)
+        self.empty_card.refresh(len(items), searching=searching)
 
     def _list_cameras(self) -> None:
         box = self.camera
-        cameras = [(lane.camera.name, key) for key, lane in self._desk.timeline.lanes.items()]
+        cameras = [(lane.camera.name, key) for key, lane in self._controller.timeline.lanes.items()]
         if cameras != [(box.itemText(n), box.itemData(n)) for n in range(1, box.count())]:
             chosen = box.currentData()
             box.model().removeRows(1, box.count() - 1)
@@ -199,17 +203,17 @@ class QueuePanel(QWidget):
         self._updating = False
 
     def _find_likely(self) -> None:
-        self._searcher.ask(("Next most likely", self._desk.board.next_likely))
+        self._searcher.ask(("Next most likely", self._controller.board.next_likely))
 
     def _find_similar(self) -> None:
         marked = self._selection.marked
-        item = Item("", Kind.UNREVIEWED, tuple(marked)) if marked else self._selection.current
+        item = Item("", MarkKind.UNREVIEWED, tuple(marked)) if marked else self._selection.current
         if item is None:
-            return self._desk.say(
+            return self._controller.say(
                 "Choose a flag, or mark a stretch with I and O, to find its like."
             )
-        heading = f"Like {wording.describe(self._desk.board, item).when}"
-        return self._searcher.ask((heading, lambda: find_similar(self._desk.review, item)))
+        heading = f"Like {wording.describe(self._controller.board, item).when}"
+        return self._searcher.ask((heading, lambda: find_similar(self._controller.review, item)))
 
     def _suggest(self, search: Search, items: list[Item]) -> None:
         self._selection.suggestions = {item.key: item for item in items}

@@ -4,10 +4,10 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.review.items import Item
 from affray.ui import theme, wording
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.thumbnails import Thumbnails, draw_thumbnail
 from affray.ui.timeline.marks import draw_item
 from affray.ui.widgets import tip
@@ -19,9 +19,9 @@ ModelIndex = QModelIndex | QPersistentModelIndex
 
 
 class Rows(QAbstractListModel):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
-        self._desk = desk
+    def __init__(self, controller: CaseController) -> None:
+        super().__init__(controller)
+        self._controller = controller
         self.items: list[Item] = []
         self.row_of: dict[str, int] = {}
 
@@ -44,16 +44,16 @@ class Rows(QAbstractListModel):
     def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         item = self.items[index.row()]
         if role == Qt.ItemDataRole.AccessibleTextRole:
-            return ", ".join(filter(None, wording.describe(self._desk.board, item)))
+            return ", ".join(filter(None, wording.describe(self._controller.board, item)))
         if role == Qt.ItemDataRole.ToolTipRole:
             return tip("\n".join(filter(None, [item.note, wording.reason(item)])))
         return None
 
 
 class RowPainter(QStyledItemDelegate):
-    def __init__(self, desk: Desk, rows: Rows, thumbnails: Thumbnails) -> None:
-        super().__init__(desk)
-        self._desk, self._rows, self._thumbnails = desk, rows, thumbnails
+    def __init__(self, controller: CaseController, rows: Rows, thumbnails: Thumbnails) -> None:
+        super().__init__(controller)
+        self._controller, self._rows, self._thumbnails = controller, rows, thumbnails
         self._plain, self._bold = theme.font(12), theme.font(13, bold=True)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
@@ -68,16 +68,16 @@ class RowPainter(QStyledItemDelegate):
         painter.restore()
 
     def _paint_picture(self, painter: QPainter, area: QRect, item: Item) -> None:
-        source, span = self._desk.board.sources[item.recording], item.parts[0].span
+        source, span = self._controller.board.sources[item.recording], item.parts[0].span
         curve, time = source.curve, sum(span) / 2
         inside = curve[slice(*curve.spans[:, 0].searchsorted(span))]
         if item.score is not None and len(inside):
             time = min(float(inside.spans[inside.values.argmax()].mean()), span.end - 0.01)
         slack = min(1.0, time - span.start)
         draw_thumbnail(painter, area, self._thumbnails.get(source, time, slack, item.box))
-        if item.kind is Kind.FALSE_ALARM:
+        if item.kind is MarkKind.FALSE_ALARM:
             painter.fillRect(area, theme.faded(theme.BASE, 150))
-        if item.kind is not Kind.UNREVIEWED:
+        if item.kind is not MarkKind.UNREVIEWED:
             draw_item(painter, QRectF(area.left(), area.top(), 18, 18), item.kind)
 
     def _paint_words(self, painter: QPainter, area: QRect, item: Item) -> None:
@@ -88,15 +88,15 @@ class RowPainter(QStyledItemDelegate):
             painter.setPen(colour)
             painter.drawText(area.left(), area.top() + 14 + 19 * line, shown)
 
-        words = wording.describe(self._desk.board, item)
+        words = wording.describe(self._controller.board, item)
         painter.setFont(self._bold)
         write(words.when, 0, theme.TEXT, spare=40)
         if item.score is not None:
-            painter.setPen(theme.AMBER if item.kind is Kind.UNREVIEWED else theme.MUTED)
+            painter.setPen(theme.AMBER if item.kind is MarkKind.UNREVIEWED else theme.MUTED)
             painter.drawText(area.right() - 28, area.top() + 14, f"{item.score:.2f}")
         painter.setFont(self._plain)
         write(f"{words.length}  ·  {words.camera}", 1, theme.MUTED)
-        if item.kind is Kind.UNREVIEWED:
+        if item.kind is MarkKind.UNREVIEWED:
             write(words.remark, 2, theme.TEXT if item.note else theme.ACCENT)
         else:
             write(

@@ -5,16 +5,16 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider, QWidget
 
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.widgets import ArrowKeeper, label, row
 
 _STEPS = (-20, 0, 20)
 
 
 class Sensitivity(QWidget):
-    def __init__(self, desk: Desk, actions: Actions) -> None:
+    def __init__(self, controller: CaseController, actions: Actions) -> None:
         super().__init__()
-        self._desk = desk
+        self._controller = controller
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(_STEPS[0], _STEPS[-1])
         self.slider.setAccessibleName("Sensitivity")
@@ -34,13 +34,13 @@ class Sensitivity(QWidget):
                 actions.usual_sensitivity: self._reset,
             }
         )
-        desk.changed.connect(self._show)
+        controller.changed.connect(self._show)
         self._show()
 
     @property
     def _thresholds(self) -> tuple[float, float, float]:
-        model = self._desk.board.details.model
-        usual = model.threshold if model else self._desk.board.threshold
+        model = self._controller.board.details.model
+        usual = model.threshold if model else self._controller.board.threshold
         return 1 - (1 - usual) / 20, usual, usual / 20
 
     def _chosen(self) -> float:
@@ -56,11 +56,11 @@ class Sensitivity(QWidget):
 
     def _save(self) -> None:
         threshold = self._chosen() if self.slider.value() else None
-        self._desk.save(lambda: self._desk.review.settings.set_threshold(threshold))
+        self._controller.save(lambda: self._controller.review.settings.set_threshold(threshold))
 
     def _show(self) -> None:
-        threshold = self._desk.board.threshold
-        saved = self._desk.review.case.records.details.threshold_in_use
+        threshold = self._controller.board.threshold
+        saved = self._controller.review.case.records.details.threshold_in_use
         if threshold == saved and not (self._rest.isActive() or self.slider.isSliderDown()):
             with QSignalBlocker(self.slider):
                 self.slider.setValue(

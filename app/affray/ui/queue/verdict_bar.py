@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
 from affray.review.items import Item
 from affray.ui import theme, wording
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.selection import Selection
 from affray.ui.widgets import ElidedLabel, action_button, column, row
@@ -15,10 +15,10 @@ from affray.ui.widgets import ElidedLabel, action_button, column, row
 
 class VerdictBar(QWidget):
     def __init__(
-        self, desk: Desk, playhead: Playhead, selection: Selection, actions: Actions
+        self, controller: CaseController, playhead: Playhead, selection: Selection, actions: Actions
     ) -> None:
         super().__init__()
-        self._desk, self._selection = desk, selection
+        self._controller, self._selection = controller, selection
         self._noted: list[Item] = []  # what the note's text belongs to
         self.title, self.detail = ElidedLabel(), ElidedLabel(role="muted")
         self.title.setFont(theme.font(13, bold=True))
@@ -39,7 +39,7 @@ class VerdictBar(QWidget):
         self.setLayout(bar)
         actions.bind({actions.note: self.note.setFocus})
         selection.changed.connect(self._refresh)
-        desk.changed.connect(self._show_subject)
+        controller.changed.connect(self._show_subject)
         playhead.jumped.connect(self._show_subject)
         playhead.changed.connect(self._show_subject)
         self._refresh()
@@ -49,13 +49,13 @@ class VerdictBar(QWidget):
 
         def save() -> list[Item]:
             try:
-                return self._desk.review.verdicts.set_note(self._noted, text)
+                return self._controller.review.verdicts.set_note(self._noted, text)
             except AffrayError as error:
                 raise AffrayError(f"{error}\n\nYour note was: {text}") from error
 
         if self.note.isModified():
             self.note.setModified(False)
-            self._desk.edit(save)
+            self._controller.edit(save)
 
     def _refresh(self) -> None:
         items = self._selection.items
@@ -85,8 +85,8 @@ class VerdictBar(QWidget):
             return "No flag chosen", "↓ plays the next; I and O mark a missed incident"
         if len(selection.items) > 1:
             return f"{len(selection.items):,} chosen", "A verdict or a note goes to all of them"
-        words = wording.describe(self._desk.board, item)
+        words = wording.describe(self._controller.board, item)
         score = "marked by a person" if item.score is None else f"score {item.score:.2f}"
-        remark = wording.reason(item) if item.kind is Kind.UNREVIEWED else f"by {item.author}"
+        remark = wording.reason(item) if item.kind is MarkKind.UNREVIEWED else f"by {item.author}"
         title = f"{words.kind}  ·  {words.when}  ·  {words.length}"
         return title, "  ·  ".join(filter(None, [score, remark or words.camera]))

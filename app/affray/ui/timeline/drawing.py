@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPolygonF
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.coverage import State
 from affray.core.span import Span
 from affray.review.board import Board
@@ -19,7 +19,13 @@ from affray.ui.wording import KINDS
 BAND = 14  # the height of the band that holds flags and verdicts
 LANE_GAP = 3
 # What matters most is drawn last, so that it shows where several things share a pixel.
-_KINDS_IN_ORDER = (Kind.FALSE_ALARM, Kind.BOOKMARK, Kind.UNSURE, Kind.UNREVIEWED, Kind.INCIDENT)
+_KINDS_IN_ORDER = (
+    MarkKind.FALSE_ALARM,
+    MarkKind.BOOKMARK,
+    MarkKind.UNSURE,
+    MarkKind.UNREVIEWED,
+    MarkKind.INCIDENT,
+)
 
 
 class Sheet(NamedTuple):
@@ -98,8 +104,8 @@ def _on_axis(slot: Slot, span: Span) -> tuple[float, float]:
     return slot.offset + span.start, slot.offset + span.end
 
 
-def _item_spans(board: Board) -> dict[tuple[str, Kind], list[tuple[float, float]]]:
-    spans: dict[tuple[str, Kind], list[tuple[float, float]]] = {}
+def _item_spans(board: Board) -> dict[tuple[str, MarkKind], list[tuple[float, float]]]:
+    spans: dict[tuple[str, MarkKind], list[tuple[float, float]]] = {}
     for item in board.items.values():
         for recording, span in item.parts:
             slot = board.timeline.slots[recording]

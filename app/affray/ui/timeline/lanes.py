@@ -21,10 +21,10 @@ from affray.footage.index import Index
 from affray.review.items import Item, Place
 from affray.review.lanes import Moment
 from affray.ui import theme
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.selection import Selection, between
-from affray.ui.tasks import Newest
+from affray.ui.tasks import RequestThread
 from affray.ui.timeline.drawing import LANE_GAP, Sheet, draw_lanes
 from affray.ui.timeline.preview import Preview
 from affray.ui.timeline.ruler import ticks
@@ -39,9 +39,16 @@ _GRIP = 5  # pixels within which the mouse takes hold of something
 class Lanes(QWidget):
     trimmed = Signal(object, object)  # an item, and the places that it should now have
 
-    def __init__(self, desk: Desk, playhead: Playhead, selection: Selection, scale: Scale) -> None:
+    def __init__(
+        self, controller: CaseController, playhead: Playhead, selection: Selection, scale: Scale
+    ) -> None:
         super().__init__()
-        self._desk, self._playhead, self._selection, self._scale = desk, playhead, selection, scale
+        self._controller, self._playhead, self._selection, self._scale = (
+            controller,
+            playhead,
+            selection,
+            scale,
+        )
         self.setAccessibleName("Timeline")
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -50,10 +57,10 @@ class Lanes(QWidget):
         self.scroller = QScrollBar()
         self.scroller.setAccessibleName("Cameras")
         self.scroller.valueChanged.connect(self._redraw)
-        self.preview = Preview(desk)
+        self.preview = Preview(controller)
         self.index_of: Callable[[str], Index | None] = lambda _: None  # to mark single frames
         self.drawn: tuple[Sheet, QImage] | None = None
-        self._artist = Newest(self, draw_lanes)
+        self._artist = RequestThread(self, draw_lanes)
         self._artist.answered.connect(self._take_drawing)
         self._cameras: tuple[str, ...] = ()  # those in sight
         self._lane_height = LEAST_LANE
@@ -61,7 +68,7 @@ class Lanes(QWidget):
         self._scrubbing: str | None = None  # the camera
         self._trimming: tuple[Item, Moment] | None = None  # the item, and its end that stays
         self._pressed, self._dragged = QPointF(), False
-        desk.changed.connect(self._redraw)
+        controller.changed.connect(self._redraw)
         scale.changed.connect(self._redraw)
         selection.changed.connect(self.update)
         playhead.moved.connect(self._move_playhead)
@@ -78,7 +85,7 @@ class Lanes(QWidget):
 
     def rect_of(self, place: Place) -> QRectF:
         """Empty if the place's camera is out of sight."""
-        slot = self._desk.timeline.slots[place.recording]
+        slot = self._controller.timeline.slots[place.recording]
         if slot.source.camera.id not in self._cameras:
             return QRectF()
         top = RULER + self._cameras.index(slot.source.camera.id) * self._lane_height
@@ -86,7 +93,7 @@ class Lanes(QWidget):
         return QRectF(left, top, max(right - left, 3), self._lane_height - LANE_GAP)
 
     def _redraw(self) -> None:
-        cameras, room = tuple(self._desk.timeline.lanes), self.height() - RULER
+        cameras, room = tuple(self._controller.timeline.lanes), self.height() - RULER
         count = min(len(cameras), max(1, room // LEAST_LANE))
         self.scroller.setMaximum(len(cameras) - count)
         self.scroller.setPageStep(count)
@@ -94,7 +101,7 @@ class Lanes(QWidget):
         self._cameras = cameras[self.scroller.value() :][:count]
         self._lane_height = max(room // count, LEAST_LANE)
         size = max(self.width() - GUTTER, 1), self._lane_height, self.devicePixelRatioF()
-        self._artist.ask(Sheet(self._desk.board, self._cameras, self._scale.shown, *size))
+        self._artist.ask(Sheet(self._controller.board, self._cameras, self._scale.shown, *size))
         self.update()
 
     def _take_drawing(self, sheet: Sheet, image: QImage) -> None:
@@ -112,7 +119,7 @@ class Lanes(QWidget):
 
     def _bring_camera_into_sight(self) -> None:
         if (camera := self._playhead.slot.source.camera.id) not in self._cameras:
-            self.scroller.setValue(list(self._desk.timeline.lanes).index(camera))
+            self.scroller.setValue(list(self._controller.timeline.lanes).index(camera))
         self.update()
 
     def _camera_at(self, y: float) -> str:
@@ -122,7 +129,7 @@ class Lanes(QWidget):
         return self._cameras[min(int(y - RULER) // self._lane_height, len(self._cameras) - 1)]
 
     def _item_at(self, point: QPointF) -> Item | None:
-        board = self._desk.board
+        board = self._controller.board
         start, end = (self.position_at(point.x() + reach) for reach in (-_GRIP, _GRIP))
         slots = board.timeline.lanes[self._camera_at(point.y())].slots
         near = (it for it in slots if it.span.start <= end and start <= it.span.end)
@@ -184,12 +191,12 @@ class Lanes(QWidget):
         trimming, self._trimming, self._scrubbing = self._trimming, None, None
         if trimming and self._dragged:
             item, end = trimming
-            self.trimmed.emit(item, between(self._desk.timeline, end, self._playhead.moment))
+            self.trimmed.emit(item, between(self._controller.timeline, end, self._playhead.moment))
 
     def _hover(self, point: QPointF) -> None:
         shape = Qt.CursorShape
         self.setCursor(shape.SizeHorCursor if self._end_at(point) else shape.ArrowCursor)
-        lane = self._desk.timeline.lanes[self._camera_at(point.y())]
+        lane = self._controller.timeline.lanes[self._camera_at(point.y())]
         if point.x() >= GUTTER and (moment := lane.at(self.position_at(point.x()))):
             above = self.mapToGlobal(QPointF(point.x(), -24).toPoint())
             self.preview.show_moment(moment, 2 * self._scale.shown.length / self.width(), above)
@@ -236,7 +243,7 @@ class Lanes(QWidget):
             if active:
                 painter.fillRect(area, theme.SELECTED)
             painter.setPen(theme.TEXT if active else theme.MUTED)
-            name = self._desk.timeline.lanes[key].camera.name
+            name = self._controller.timeline.lanes[key].camera.name
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, GUTTER - 18)
             painter.drawText(area.adjusted(12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
         reading = self._reading(self._scale.shown.start)
@@ -248,7 +255,7 @@ class Lanes(QWidget):
     def _reading(self, position: float) -> datetime | float:
         """A recording without a clock is not shown under the clock of others."""
         slot = self._playhead.slot
-        clock = self._desk.timeline.clock_at(position) if slot.clock else None
+        clock = self._controller.timeline.clock_at(position) if slot.clock else None
         return clock or position
 
     def _paint_ruler(self, painter: QPainter) -> None:
@@ -270,7 +277,7 @@ class Lanes(QWidget):
                 painter.fillRect(area.adjusted(0, 0, 1 - area.width(), 0), theme.SCREEN)
 
     def _paint_selection(self, painter: QPainter) -> None:
-        selection, timeline = self._selection, self._desk.timeline
+        selection, timeline = self._selection, self._controller.timeline
         painter.setPen(QPen(theme.TEXT, 1))
         for chosen in selection.items[:200]:
             for place in chosen.parts:

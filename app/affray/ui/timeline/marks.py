@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.coverage import State
 from affray.ui import theme
 from affray.ui.wording import KINDS, STATES
@@ -42,15 +42,15 @@ def draw_coverage(painter: QPainter, area: QRectF, state: State) -> None:
         painter.drawText(words, _CENTRED, STATES[state])
 
 
-def draw_item(painter: QPainter, area: QRectF, kind: Kind) -> None:
-    look = KINDS[kind]
-    painter.fillRect(area, look.colour)
+def draw_item(painter: QPainter, area: QRectF, kind: MarkKind) -> None:
+    style = KINDS[kind]
+    painter.fillRect(area, style.colour)
     if area.width() >= 9:
         side = min(area.height(), area.width())
         symbol = QRectF(0, 0, side, side)
         symbol.moveCenter(area.center())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(symbol, theme.symbol(look.symbol))
+        painter.drawImage(symbol, theme.symbol(style.symbol))
 
 
 def draw_score(painter: QPainter, area: QRectF) -> None:

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QWidget
 from affray.core.span import Span
 from affray.ui import theme
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.selection import Selection
-from affray.ui.tasks import Newest
+from affray.ui.tasks import RequestThread
 from affray.ui.timeline import marks
 from affray.ui.timeline.drawing import Sheet, draw_overview
 from affray.ui.timeline.lanes import GUTTER, RULER, Lanes
@@ -24,21 +24,21 @@ from affray.ui.wording import KINDS, STATES
 
 class TimelinePanel(QWidget):
     def __init__(
-        self, desk: Desk, playhead: Playhead, selection: Selection, actions: Actions
+        self, controller: CaseController, playhead: Playhead, selection: Selection, actions: Actions
     ) -> None:
         super().__init__()
-        self._desk, self._playhead = desk, playhead
-        for look in KINDS.values():
-            theme.symbol(look.symbol)  # the drawing threads cannot make icons
+        self._controller, self._playhead = controller, playhead
+        for style in KINDS.values():
+            theme.symbol(style.symbol)  # the drawing threads cannot make icons
         self.scale = Scale(self)
-        self.scale.set_whole(desk.survey.span)
-        self.lanes = Lanes(desk, playhead, selection, self.scale)
+        self.scale.set_whole(controller.summary.span)
+        self.lanes = Lanes(controller, playhead, selection, self.scale)
         self._in_sight = True
         zoom = QWidget()
         zoom.setFixedWidth(GUTTER)
         buttons = map(action_button, [actions.zoom_out, actions.zoom_in, actions.zoom_fit])
         zoom.setLayout(row(STRETCH, *buttons, STRETCH, spacing=6))
-        layout = column(row(zoom, Overview(desk, playhead, self.scale), spacing=0), spacing=0)
+        layout = column(row(zoom, Overview(controller, playhead, self.scale), spacing=0), spacing=0)
         layout.addLayout(row(self.lanes, self.lanes.scroller, spacing=0), 1)
         layout.addWidget(Legend())
         layout.setContentsMargins(0, 2, 8, 0)
@@ -50,16 +50,16 @@ class TimelinePanel(QWidget):
                 actions.zoom_fit: self.scale.fit,
             }
         )
-        desk.changed.connect(self._fit_case)
+        controller.changed.connect(self._fit_case)
         playhead.jumped.connect(self._centre_if_out_of_sight)
         playhead.moved.connect(self._turn_page)
 
     def wanted_height(self) -> int:
-        lanes = len(self._desk.timeline.lanes)
+        lanes = len(self._controller.timeline.lanes)
         return 54 + RULER + min(max(lanes * 42, 76), 4 * 38)
 
     def _fit_case(self) -> None:
-        self.scale.set_whole(self._desk.survey.span)
+        self.scale.set_whole(self._controller.summary.span)
 
     def _zoom(self, factor: float) -> None:
         self.scale.zoom(factor, self._playhead.position)
@@ -79,16 +79,16 @@ class TimelinePanel(QWidget):
 class Overview(QWidget):
     """The whole case, with a frame round the part that the lanes show. Drag it to pan."""
 
-    def __init__(self, desk: Desk, playhead: Playhead, scale: Scale) -> None:
+    def __init__(self, controller: CaseController, playhead: Playhead, scale: Scale) -> None:
         super().__init__()
-        self._desk, self._playhead, self._scale = desk, playhead, scale
+        self._controller, self._playhead, self._scale = controller, playhead, scale
         self.setAccessibleName("Overview of the whole case")
         self.setFixedHeight(18)
         self._image = QImage()
         self._playhead_x = 0
-        self._artist = Newest(self, draw_overview)
+        self._artist = RequestThread(self, draw_overview)
         self._artist.answered.connect(self._take_drawing)
-        desk.changed.connect(self._redraw)
+        controller.changed.connect(self._redraw)
         scale.changed.connect(self.update)
         playhead.moved.connect(self._move_playhead)
 
@@ -96,9 +96,11 @@ class Overview(QWidget):
         return (position - self._scale.whole.start) / self._scale.whole.length * self.width()
 
     def _redraw(self) -> None:
-        whole = self._desk.survey.span
+        whole = self._controller.summary.span
         size = self.width(), self.height(), self.devicePixelRatioF()
-        self._artist.ask(Sheet(self._desk.board, (), whole if whole.length else Span(0, 1), *size))
+        self._artist.ask(
+            Sheet(self._controller.board, (), whole if whole.length else Span(0, 1), *size)
+        )
 
     def _take_drawing(self, sheet: Sheet, image: QImage) -> None:
         self._image = image
@@ -137,7 +139,7 @@ class Legend(QWidget):
         self.setFixedHeight(22)
         self.setFont(theme.font(11))
         self._entries: dict[str, Callable[[QPainter, QRectF], None]] = {
-            **{look.name: partial(marks.draw_item, kind=kind) for kind, look in KINDS.items()},
+            **{style.name: partial(marks.draw_item, kind=kind) for kind, style in KINDS.items()},
             "Score": marks.draw_score,
             "Threshold": marks.draw_threshold,
             "Watched": marks.draw_watched,

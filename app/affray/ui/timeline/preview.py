@@ -6,20 +6,20 @@ from PySide6.QtWidgets import QWidget
 
 from affray.review.lanes import Moment
 from affray.ui import theme, wording
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.thumbnails import Thumbnails, draw_thumbnail
 
 _PICTURE = QRect(4, 4, 208, 117)
 
 
 class Preview(QWidget):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.widget)
+    def __init__(self, controller: CaseController) -> None:
+        super().__init__(controller.widget)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFixedSize(_PICTURE.width() + 8, _PICTURE.height() + 28)
         self.hide()
-        self._desk = desk
-        self.thumbnails = Thumbnails(desk, waiting=1)
+        self._controller = controller
+        self.thumbnails = Thumbnails(controller, waiting=1)
         self.thumbnails.arrived.connect(self._take)
         self.image: QImage | None = None
         self.words = ""
@@ -30,7 +30,7 @@ class Preview(QWidget):
         if moment.recording != self._moment.recording or self.isHidden():
             self.image = None
         self._moment, self._slack = moment, slack
-        parent = self._desk.widget
+        parent = self._controller.widget
         point = parent.mapFromGlobal(above)
         left = min(max(point.x() - self.width() // 2, 0), parent.width() - self.width())
         self.move(left, point.y() - self.height())
@@ -45,7 +45,7 @@ class Preview(QWidget):
             self.update()
 
     def _fetch(self) -> None:
-        source, time = self._desk.board.sources.get(self._moment.recording), self._moment.time
+        source, time = self._controller.board.sources.get(self._moment.recording), self._moment.time
         if source and self.isVisible():
             states = [wording.STATES[it.state] for it in source.coverage if it.span.holds(time)]
             self.words = "  ·  ".join([wording.when(source, time), *states])

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from affray.case.records import Kind, Presence
+from affray.case.records import MarkKind, Presence
 from affray.core.span import Span
 from affray.review.board import Board, Order
 from affray.review.items import Item
@@ -17,11 +17,11 @@ class Query(NamedTuple):
 
     order: Order = "score"
     camera: str | None = None
-    kinds: tuple[Kind, ...] = tuple(Kind)
+    kinds: tuple[MarkKind, ...] = tuple(MarkKind)
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class CaseSummary:
     board: Board
     query: Query
     queue: list[Item]

@@ -4,16 +4,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
-from affray.ui.survey import Survey
+from affray.ui.controller import CaseController
+from affray.ui.summary import CaseSummary
 from affray.ui.widgets import button, column, label
 from affray.ui.wording import counted, length
 
 
-class Outlook(QWidget):
-    def __init__(self, desk: Desk, actions: Actions) -> None:
+class EmptyQueueCard(QWidget):
+    def __init__(self, controller: CaseController, actions: Actions) -> None:
         super().__init__()
-        self._desk = desk
+        self._controller = controller
         self.heading, self.words = label(role="heading"), label(role="muted", wrap=True)
         self.offer = button("Show the next most likely moments", actions.likely.trigger)
         self.offer.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -24,12 +24,12 @@ class Outlook(QWidget):
         self.setContentsMargins(6, 0, 6, 6)
 
     def refresh(self, listed: int, *, searching: bool) -> None:
-        board = self._desk.board
+        board = self._controller.board
         finished = not (searching or board.left)
         self.setVisible(finished or not listed)
         self.offer.setVisible(finished and any(len(it.curve) for it in board.sources.values()))
         if finished:
-            heading, words = _empty_queue(self._desk.survey)
+            heading, words = _empty_queue(self._controller.summary)
         elif searching:
             heading, words = "Nothing to suggest", "No other moment with movement was found."
         else:
@@ -38,19 +38,19 @@ class Outlook(QWidget):
         self.words.setText(words)
 
 
-def _empty_queue(survey: Survey) -> tuple[str, str]:
-    model, unread = survey.board.details.model, survey.unreadable
-    recall = model.recall if model and survey.board.threshold == model.threshold else None
+def _empty_queue(summary: CaseSummary) -> tuple[str, str]:
+    model, unread = summary.board.details.model, summary.unreadable
+    recall = model.recall if model and summary.board.threshold == model.threshold else None
     missed = f"about {1 - recall:.0%} of" if recall else "some"
     lines = [
         f"This is not an all-clear: the model misses {missed} fights.",
-        f"{length(survey.unjudged)} has not been analysed." if survey.unjudged else "",
+        f"{length(summary.unjudged)} has not been analysed." if summary.unjudged else "",
         f"{counted(unread, 'file')} could not be read." if unread else "",
-        f"A person has watched {length(survey.watched)} of {length(survey.recorded)}.",
+        f"A person has watched {length(summary.watched)} of {length(summary.recorded)}.",
     ]
     words = " ".join(filter(None, lines))
-    if survey.unscanned:
+    if summary.unscanned:
         return "The scan is not finished", words
-    if survey.unjudged >= survey.recorded:
+    if summary.unjudged >= summary.recorded:
         return "Nothing could be analysed", "The Footage tab says why."
     return "No flags left to review", words

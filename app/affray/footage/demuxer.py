@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import av
 from av.stream import Disposition
 
-from affray.core.errors import AffrayError
 from affray.footage import diagnosis
+from affray.footage.identity import Identity
 
 MAX_SIDE = 8192  # pixels
 
@@ -27,29 +27,7 @@ _OPTIONS = {
 _RETRIES = 1000  # failures in a row, before the rest of a file is given up
 
 
-class Identity(NamedTuple):
-    """Enough to notice that a file has changed, without reading it."""
-
-    size: int
-    modified: int
-
-    @classmethod
-    def of(cls, path: Path) -> Self:
-        try:
-            status = path.stat()
-        except OSError as error:
-            raise diagnosis.unreachable(path, error) from error
-        return cls(status.st_size, status.st_mtime_ns)
-
-    def confirm(self, path: Path) -> None:
-        if self.of(path) != self:
-            raise AffrayError(
-                f"{path.name} changed while it was being read. "
-                "If it is still being copied or recorded, wait for that to end and scan it again."
-            )
-
-
-class Source:
+class Demuxer:
     """A container, recognised by its content alone, and its main video stream."""
 
     def __init__(self, path: Path, *, kind: str | None = None, offset: int = 0) -> None:

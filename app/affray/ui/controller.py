@@ -16,8 +16,8 @@ from affray.review.session import Review
 from affray.review.sources import Source
 from affray.search.resemblance import rerank
 from affray.ui.messages import complain, explain
-from affray.ui.survey import Query, Survey
-from affray.ui.tasks import Newest, main_window
+from affray.ui.summary import CaseSummary, Query
+from affray.ui.tasks import RequestThread, main_window
 from affray.workflows.teaching import sync_library
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ T = TypeVar("T")
 _SECONDS_TO_FINISH_CLIPS = 5.0  # at closing. The rest are cut when the case is next opened
 
 
-class Desk(QObject):
+class CaseController(QObject):
     """Holds the latest board, and keeps the library and the ranking in step with the verdicts.
 
     Changes are saved at once. The board that shows them is built in the background.
@@ -38,24 +38,24 @@ class Desk(QObject):
         self.widget = widget
         self.review = review
         self._query = Query()
-        self.survey = Survey.of(review.board, self._query)
+        self.summary = CaseSummary.of(review.board, self._query)
         self._saved: dict[str, Item] = {}  # on the disk, and not on the board yet
-        self._changes = 0  # a survey that was asked for before the last change is out of date
+        self._changes = 0  # a summary that was asked for before the last change is out of date
         self._deadline = math.inf
         self._risked: set[str] = set()
-        self._surveyor = self._helper(self._survey, "The case could not be read")
-        self._surveyor.answered.connect(self._take)
+        self._summariser = self._helper(self._summarise, "The case could not be read")
+        self._summariser.answered.connect(self._take)
         self._ranker = self._helper(lambda _: rerank(review), "The queue could not be re-ranked")
         self._librarian = self._helper(self._sync_library, "A clip is not in the library yet")
         self._poll = QTimer(self, interval=250)
-        self._poll.timeout.connect(self._ask_for_survey)
+        self._poll.timeout.connect(self._ask_for_summary)
         self._poll.start()
         self._ranker.ask()
         self._librarian.ask()
 
     @property
     def board(self) -> Board:
-        return self.survey.board
+        return self.summary.board
 
     @property
     def timeline(self) -> Timeline:
@@ -89,12 +89,12 @@ class Desk(QObject):
             return None
         finally:
             self._changes += 1
-            self._ask_for_survey()
+            self._ask_for_summary()
 
     def catch_up(self) -> None:
         """Bring the board up to date now. In a very large case the window stalls briefly."""
         self._changes += 1
-        self._take(self._changes, Survey.of(self.review.catch_up(), self._query))
+        self._take(self._changes, CaseSummary.of(self.review.catch_up(), self._query))
 
     def list_only(self, query: Query) -> None:
         self._query = query
@@ -108,8 +108,8 @@ class Desk(QObject):
         self._deadline = time.monotonic() + _SECONDS_TO_FINISH_CLIPS
         self._librarian.stop()
 
-    def _helper(self, work: Callable[[object], object], trouble: str) -> Newest:
-        thread = Newest(self, work)
+    def _helper(self, work: Callable[[object], object], trouble: str) -> RequestThread:
+        thread = RequestThread(self, work)
         thread.setObjectName(trouble)
         thread.failed.connect(self._report)
         return thread
@@ -117,18 +117,18 @@ class Desk(QObject):
     def _report(self, _: object, message: str) -> None:
         self.say(f"{self.sender().objectName()}: {message}")
 
-    def _ask_for_survey(self) -> None:
-        self._surveyor.ask(self._changes)
+    def _ask_for_summary(self) -> None:
+        self._summariser.ask(self._changes)
 
-    def _survey(self, _: object) -> Survey:
-        board, last = self.review.refresh(), self.survey
-        return last if board is last.board else Survey.of(board, self._query)
+    def _summarise(self, _: object) -> CaseSummary:
+        board, last = self.review.refresh(), self.summary
+        return last if board is last.board else CaseSummary.of(board, self._query)
 
-    def _take(self, changes: int, survey: Survey) -> None:
-        if changes == self._changes and survey.board.sources and self._poll.isActive():
+    def _take(self, changes: int, summary: CaseSummary) -> None:
+        if changes == self._changes and summary.board.sources and self._poll.isActive():
             self._saved = {}
-            if (survey.board, survey.query) != (self.board, self.survey.query):
-                self.survey = survey
+            if (summary.board, summary.query) != (self.board, self.summary.query):
+                self.summary = summary
                 self._ranker.ask()
                 self.changed.emit()
 

@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from affray.case.records import Kind
+from affray.case.records import MarkKind
 from affray.core.flags import box_at
 from affray.core.span import Span
 from affray.review.items import Place
 from affray.review.lanes import Moment
 from affray.ui.actions import Actions
-from affray.ui.desk import Desk
+from affray.ui.controller import CaseController
 from affray.ui.player.adjust import AdjustDialog, Tone
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.view import View
@@ -21,7 +21,7 @@ from affray.ui.wording import KINDS
 _BARRED = "The scan could not decode all of this file, and playing it may close Affray."
 
 
-class Stage(QWidget):
+class CameraWall(QWidget):
     """The playhead's camera is the active one: keys, sound and zones belong to it."""
 
     shown = Signal()  # the active view has a new picture
@@ -29,16 +29,16 @@ class Stage(QWidget):
     double_clicked = Signal()
 
     def __init__(
-        self, desk: Desk, playhead: Playhead, selection: Selection, actions: Actions
+        self, controller: CaseController, playhead: Playhead, selection: Selection, actions: Actions
     ) -> None:
         super().__init__()
-        self._desk, self._playhead, self._selection = desk, playhead, selection
+        self._controller, self._playhead, self._selection = controller, playhead, selection
         self._actions = actions
         self._cameras = [self._active_camera]
         self._count = 1
         self._active = 0
         self.views = [self._new_view(number) for number in range(len(actions.views))]
-        self.setObjectName("stage")
+        self.setObjectName("wall")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -63,7 +63,7 @@ class Stage(QWidget):
         playhead.moved.connect(self._follow)
         playhead.changed.connect(self._follow)
         selection.changed.connect(self._refresh)
-        desk.changed.connect(self._refresh)
+        controller.changed.connect(self._refresh)
         self._set_count(1)
 
     @property
@@ -90,7 +90,7 @@ class Stage(QWidget):
             view.release()
 
     def _new_view(self, number: int) -> View:
-        view = View(self._desk.review.index)
+        view = View(self._controller.review.index)
         view.setParent(self)
         view.shown.connect(lambda: self._on_shown(view))
         view.rescaled.connect(self._follow)
@@ -105,7 +105,7 @@ class Stage(QWidget):
         self._refresh()
 
     def _turn(self, step: int) -> None:
-        cameras = list(self._desk.timeline.lanes)
+        cameras = list(self._controller.timeline.lanes)
         camera = cameras[(cameras.index(self._active_camera) + step) % len(cameras)]
         self._playhead.switch_camera(camera)
 
@@ -116,7 +116,11 @@ class Stage(QWidget):
 
     def _arrange(self) -> None:
         """Show the active camera, then any linked views, and keep each camera in its place."""
-        board, active, current = self._desk.board, self._active_camera, self._selection.current
+        board, active, current = (
+            self._controller.board,
+            self._active_camera,
+            self._selection.current,
+        )
         views = board.views(current) if current else []
         linked = [board.sources[item.recording].camera.id for item in views if item.link]
         before = [camera for camera in self._cameras if camera in board.timeline.lanes]
@@ -133,7 +137,7 @@ class Stage(QWidget):
     def _refresh(self) -> None:
         self._arrange()
         for view, key in zip(self.views, self._cameras, strict=False):
-            camera = self._desk.timeline.lanes[key].camera
+            camera = self._controller.timeline.lanes[key].camera
             view.caption = camera.name + ("  ·  adjusted" if view.tone != Tone() else "")
             view.setAccessibleName(f"Picture of {camera.name}")
             view.zones = camera.zones if self._actions.boxes.isChecked() else ()
@@ -148,14 +152,14 @@ class Stage(QWidget):
         self._follow(jumped=True)
 
     def _follow(self, jumped: bool = False) -> None:
-        playhead, timeline = self._playhead, self._desk.timeline
+        playhead, timeline = self._playhead, self._controller.timeline
         for view, camera in zip(self.views, self._cameras, strict=False):
             own = view is self.active
             moment = playhead.moment if own else timeline.same_moment(*playhead.moment, camera)
             source = timeline.slots[moment.recording].source if moment else None
             if source and source.status == "unreadable":
                 view.show_nothing(source.problem or "")
-            elif source and self._desk.barred(source):
+            elif source and self._controller.barred(source):
                 view.show_nothing(_BARRED)
             elif source and moment and (0 <= moment.time < source.duration or not source.duration):
                 view.follow(source, moment.time, playhead.speed * playhead.direction, jumped=jumped)
@@ -172,11 +176,13 @@ class Stage(QWidget):
         view.box = None
         if not (view.answered and view.shot and self._actions.boxes.isChecked()):
             return
-        source = self._desk.board.sources.get(view.answered.source.id)
+        source = self._controller.board.sources.get(view.answered.source.id)
         time = view.shot.span.start
         item = source and self._selection.item_at(Moment(source.id, time))
-        if source and item and item.kind is not Kind.BOOKMARK:
-            followed = box_at(source.curve, time) if item.key in self._desk.board.items else None
+        if source and item and item.kind is not MarkKind.BOOKMARK:
+            followed = (
+                box_at(source.curve, time) if item.key in self._controller.board.items else None
+            )
             view.box, view.box_colour = followed or item.box, KINDS[item.kind].colour
 
     def _on_click(self, number: int, point: QPointF) -> None:
