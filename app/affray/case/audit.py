@@ -59,7 +59,7 @@ def append(sql: sqlite3.Connection, who: str, action: str, details: dict[str, An
 
 
 def first_break(entries: Iterable[Entry]) -> int | None:
-    """The place, from 1, of the first entry that does not follow from those before it."""
+    """The number of the first entry that breaks the chain of hashes, counting from 1."""
     previous = START
     for number, entry in enumerate(entries, 1):
         if _hash(entry.text) != entry.hash or entry.fields["previous"] != previous:

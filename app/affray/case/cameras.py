@@ -9,7 +9,9 @@ from affray.footage.clock import clock_from_name
 
 _CHANNEL = re.compile(r"(?<![a-z])(?:ch|chn|channel|cam|camera|recm|recs)[-_ ]?\d{1,3}(?!\d)", re.I)
 _STAMP = re.compile(r"\[.*?\]|^[A-Z](?=\d{6}_)|\d[\d\-_.:hmT ]{4,}\d")
-_FILING = re.compile(r"[\d\-_. ]+|dav|record|images", re.I)  # folders that recorders sort into
+_SORTING_FOLDER = re.compile(
+    r"[\d\-_. ]+|dav|record|images", re.I
+)  # folders that recorders sort into
 _DAHUA_CHANNEL = re.compile(r"/\d{4}-\d\d-\d\d/(\d{3})/dav/")
 
 
@@ -20,14 +22,14 @@ class Guess(NamedTuple):
 
 
 def guess_camera(path: PurePath) -> Guess:
-    """A file whose path shows neither a channel nor a clock is a camera of its own."""
-    home = next((up for up in path.parents if not _FILING.fullmatch(up.name)), path.parent)
+    """If the path has neither a channel nor a date and time, the file gets its own camera."""
+    home = next((up for up in path.parents if not _SORTING_FOLDER.fullmatch(up.name)), path.parent)
     if channel := _CHANNEL.search(path.stem):
-        name = _words(path.stem[: channel.end()])
+        name = _without_stamps(path.stem[: channel.end()])
     elif dahua := _DAHUA_CHANNEL.search(path.as_posix()):
         name = f"ch{int(dahua[1])}"
     elif clock_from_name(path) or _CHANNEL.search(home.name):
-        name = _words(path.stem) if clock_from_name(path) else ""
+        name = _without_stamps(path.stem) if clock_from_name(path) else ""
     else:
         return Guess(str(path), path.stem, path.parent.name)
     site = home.name if name else home.parent.name
@@ -43,7 +45,7 @@ def unused_name(guess: Guess, taken: Collection[str]) -> str:
     return name
 
 
-def _words(stem: str) -> str:
+def _without_stamps(stem: str) -> str:
     """A name without its dates and times."""
     if channel := _CHANNEL.search(stem):
         return _STAMP.sub("", stem[: channel.start()]).lstrip("-_. ") + channel[0]

@@ -23,7 +23,7 @@ def time_zone(name: str | None) -> ZoneInfo | None:
 
 @dataclass(frozen=True)
 class CorrectedClock:
-    pieces: tuple[tuple[float, datetime], ...]  # where each starts, and what the recorder shows
+    pieces: tuple[tuple[float, datetime], ...]  # (file time, recorder time) as each piece starts
     origin: str  # `stream`, `name` or `burnt-in`
     error: float
     zone: ZoneInfo | None
@@ -65,7 +65,11 @@ class CorrectedClock:
 
     @cached_property
     def _instants(self) -> list[float]:
-        """When summer time ends an hour comes twice: take the one that follows the last piece."""
+        """The instant at which each piece starts.
+
+        When summer time ends, one hour occurs twice. Of its two instants, take the one that follows
+        on from the previous piece.
+        """
         instants: list[float] = []
         for number, (start, shows) in enumerate(self.pieces):
             local = shows - timedelta(seconds=self.error)

@@ -1,4 +1,4 @@
-"""Taking footage into a case, and making sure that it stays the footage that was taken in."""
+"""Adding footage to a case, and checking later that the files have not changed."""
 
 import hashlib
 import os
@@ -21,7 +21,7 @@ _SAMPLE = 1 << 16
 
 
 class File(NamedTuple):
-    """A file at a glance. Equal fingerprints suggest equal files; only the hash proves it."""
+    """A file and its quick fingerprint. Only the full hash proves that two files are equal."""
 
     path: Path
     identity: Identity
@@ -56,7 +56,7 @@ def glance(paths: Sequence[Path], progress: Progress) -> tuple[list[File], dict[
 
 
 def take_in(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:
-    """Give the id of each file's recording. Footage that the case has already is not added."""
+    """Add the files that the case does not have yet. Returns every file's recording id."""
     known = relink(store, files, progress)
     with store.change() as change:
         cameras = {camera.origin: camera for camera in change.before.cameras.values()}
@@ -83,7 +83,7 @@ def take_in(store: Store, files: Sequence[File], progress: Progress = silent) ->
 def leave_out(
     store: Store, named: Sequence[Path], skipped: Sequence[Path], refused: Mapping[Path, str]
 ) -> None:
-    """Record what was not taken in, in place of what was known of the `named` files and folders."""
+    """Record the files that were not added, replacing earlier entries under the `named` paths."""
     tops = {Path(os.path.abspath(path)) for path in named}  # noqa: PTH100 (as `discover` does)
 
     def elsewhere(path: Path) -> bool:
@@ -91,11 +91,13 @@ def leave_out(
 
     with store.change() as change:
         before = change.before.left_out
-        # A mistyped name is no part of the case.
-        there = [(path, why) for path, why in refused.items() if not _is_absent(path)]
+        # A path that does not exist was mistyped, so it is not recorded.
+        unreadable = [(path, why) for path, why in refused.items() if not _is_absent(path)]
         after = LeftOut(
             skipped=tuple(sorted([*filter(elsewhere, before.skipped), *skipped])),
-            refused=tuple(sorted([*(it for it in before.refused if elsewhere(it[0])), *there])),
+            refused=tuple(
+                sorted([*(it for it in before.refused if elsewhere(it[0])), *unreadable])
+            ),
         )
         if after != before:
             change.put(after)
@@ -103,7 +105,10 @@ def leave_out(
 
 
 def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:
-    """Say which recording each familiar file is, and let it stand in for one that is lost."""
+    """Find the recording id of each file that the case already has.
+
+    A recording whose own file is missing or changed is pointed at the matching file.
+    """
     check_all(store)
     alike = defaultdict(list)
     for recording in store.records.recordings.values():
@@ -125,11 +130,11 @@ def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> 
 
 
 def check_all(store: Store) -> None:
-    """Look at every file, quickly. What only a hash can settle is left to `verify`."""
+    """Quickly check that each file is present and unchanged. Hashing is left to `verify`."""
     found = [(it, _presence(it)) for it in store.refresh().recordings.values()]
-    if news := [(it, presence) for it, presence in found if presence is not it.presence]:
+    if changes := [(it, presence) for it, presence in found if presence is not it.presence]:
         with store.change() as change:
-            for recording, presence in news:
+            for recording, presence in changes:
                 change.update(recording, presence=presence)
                 change.log(f"file {presence}", recording=recording.id, path=recording.path)
 
@@ -159,7 +164,7 @@ def verify(
 
 
 def hashed(store: Store, recording: Recording, file: File, digest: str) -> Recording:
-    """A file's first hash is its intake hash, and later ones must match it."""
+    """Record a file's hash. The first is its intake hash, and later ones must match that."""
     with store.change() as change:
         latest = change.update(recording)
         facts = {"recording": latest.id, "path": file.path, "sha256": digest}
@@ -177,7 +182,7 @@ def hashed(store: Store, recording: Recording, file: File, digest: str) -> Recor
 
 
 def _is_absent(path: Path) -> bool:
-    """A file in a folder that may not be entered is not known to be absent."""
+    """Whether the file certainly does not exist. A permission error does not count."""
     try:
         path.lstat()
     except OSError as error:
@@ -200,7 +205,10 @@ def _present(recordings: Iterable[Recording]) -> list[Recording]:
 
 
 def _match(alike: list[Recording], file: File, digest: Callable[[], str]) -> Recording | None:
-    """Lost recordings come first. One that was lost before it was hashed must match by name."""
+    """The recording of which `file` is a copy, preferring one whose own file is lost.
+
+    A recording that went missing before it was hashed is matched by its file name instead.
+    """
     alike.sort(key=lambda it: (it.presence is Presence.PRESENT, it.path.name != file.path.name))
     for recording in alike:
         if recording.sha256 is not None and recording.sha256 == digest():

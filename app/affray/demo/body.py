@@ -12,8 +12,10 @@ from scipy.spatial.transform import Rotation
 
 Joints = dict[str, np.ndarray]
 Gesture = Mapping[str, tuple[float, float, float]]
-"""How far it moves `hips`, `left hand`, `right foot` and so on, and how it turns the `spine`:
-to the right, forward, and about itself, in radians."""
+"""Offsets for `hips`, `left hand`, `right foot` and so on. For `spine` they are angles in radians.
+
+The three angles are its lean to the right, its lean forward and its twist.
+"""
 
 SIDES = {"left": 1, "right": -1}
 ARM, LEG = 0.3, 0.45  # each of the limb's two bones

@@ -35,7 +35,7 @@ class Bone(NamedTuple):
 @dataclass(frozen=True)
 class Figure:
     joints: Joints  # each (n, 3): x and y in the picture, and pixels a metre
-    shadows: np.ndarray  # (n, 3), likewise
+    shadows: np.ndarray  # (n, 3), with the same columns as a joint
     bones: list[Bone]
 
     @classmethod

@@ -17,7 +17,7 @@ PASSERS_BY = [(-1.5, 3.4, 1), (22.0, 3.6, -1)]  # when each enters, how far back
 class Blow(NamedTuple):
     given: Gesture
     taken: Gesture
-    drive: float  # metres that it carries both fighters
+    drive: float  # how far the blow moves both fighters, in metres
 
 
 GUARD: Gesture = {

@@ -10,7 +10,7 @@ _ALPHABET = "".join(map(chr, range(32, 127)))
 
 
 class Caption:
-    """Typst sets the words once, in any script. The clock is put together from set characters."""
+    """Typst renders the words once, in any script. Each clock is built from cached characters."""
 
     def __init__(self, words: str, width: int) -> None:
         self.width = max(width, MIN_WIDTH)

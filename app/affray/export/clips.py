@@ -1,4 +1,4 @@
-"""Clips: first settle exactly what one will hold, then write it."""
+"""Planning exactly which frames a clip will contain, and then writing it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -104,8 +104,8 @@ def _as_copied(excerpts: Sequence[Excerpt], style: Style) -> Excerpt:
     copied = replace(asked, frames=copying.copyable(asked.exhibit.index, asked.frames))
     if copied.masks:
         raise AffrayError(
-            "This stretch has redaction boxes, which a copy of the recorder's packets would leave "
-            "bare. Export a re-encoded clip, or ask for an unredacted one."
+            "This stretch has redaction boxes, which cannot be drawn on a copy of the recorder's "
+            "packets. Export a re-encoded clip, or ask for an unredacted one."
         )
     if style.caption:
         raise AffrayError("A copy of the recorder's packets cannot have a caption.")
@@ -117,13 +117,13 @@ def _check(excerpt: Excerpt) -> None:
     for gap in excerpt.gaps(State.UNREADABLE):
         raise AffrayError(
             f"{name} is damaged from {describe(gap.span)}, so a clip of {describe(excerpt.span)} "
-            "would lack frames. Export what lies on either side."
+            "would lack frames. Export the parts before and after the damage separately."
         )
     for gap in excerpt.gaps(State.NOT_RECORDED):
         if gap.span.length > LONGEST_PAUSE:
             raise AffrayError(
                 f"{name} recorded nothing from {describe(gap.span)}, which is too long for one "
-                "clip. Export what lies on either side."
+                "clip. Export the parts before and after the gap separately."
             )
     excerpt.check_redaction()
 
@@ -140,5 +140,5 @@ def _pause(one: Excerpt, following: Excerpt) -> float:
     pause = following.exhibit.clock.instant(following.span.start)
     pause -= one.exhibit.clock.instant(one.span.end)
     if pause > LONGEST_PAUSE:
-        raise AffrayError("These recordings lie hours apart. Export a clip of each by itself.")
+        raise AffrayError("These recordings are hours apart. Export a clip of each by itself.")
     return pause if pause > CLOCK_STEP else 0.0

@@ -17,7 +17,10 @@ class Destination:
     overwrite: bool = False
 
     def check(self, suffixes: Iterable[str], sources: Iterable[Path]) -> None:
-        """Refuse before any work is done. `sources` are safe even from `overwrite`."""
+        """Refuse a bad destination before any work is done.
+
+        A file in `sources` is never overwritten, even with `overwrite`.
+        """
         if self.path.is_dir():
             raise AffrayError(f"{self.path} is a folder. Give a file's name.")
         if self.path.exists() and any(s.exists() and s.samefile(self.path) for s in sources):
@@ -28,8 +31,8 @@ class Destination:
 
     @contextmanager
     def file(self) -> Iterator[Path]:
-        """Yield a scratch path, which takes the file's place once the block has ended well."""
-        with _explained(self.path), writing(self.path) as scratch:
+        """Yield a scratch path, which is renamed to the destination if the block succeeds."""
+        with _reporting_errors(self.path), writing(self.path) as scratch:
             yield scratch
             self._refuse_if_taken()  # another export may have finished meanwhile
 
@@ -46,12 +49,12 @@ def check_folder(path: Path) -> None:
 
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
-    """Yield a scratch folder, which becomes `path` once the block has ended well."""
+    """Yield a scratch folder, which is renamed to `path` if the block succeeds."""
     path = path.resolve()
     check_folder(path)
     scratch = path.with_name(f".{uuid.uuid4().hex[:12]}.unfinished")
     try:
-        with _explained(path):
+        with _reporting_errors(path):
             scratch.mkdir()
             yield scratch
             check_folder(path)
@@ -63,8 +66,8 @@ def new_folder(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    """Name the export in an error such as a full disk, not the scratch file that stood for it."""
+def _reporting_errors(path: Path) -> Iterator[None]:
+    """Report an error such as a full disk with the export's path, not the scratch file's."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield

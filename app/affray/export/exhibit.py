@@ -1,4 +1,4 @@
-"""A recording as an export sees it, and the choices that shape an export."""
+"""What an export needs to know of a recording, and the options of an export."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ from affray.export.redaction import Mask, overlap, redact
 from affray.footage.index import Index
 from affray.footage.picture import Picture
 
-LEAD_SECONDS = 3.0  # what the window offers
+LEAD_SECONDS = 3.0  # the default in the export dialogs
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Exhibit:
     index: Index
     camera: str
     clock: CorrectedClock | None
-    reference: str = ""  # the case's
+    reference: str = ""  # the case's reference
     masks: tuple[Mask, ...] = ()
     recording: str = ""  # its id, if it is in a case
 
@@ -46,13 +46,15 @@ class Exhibit:
         """The frames on show during a span, which must lie within the recording."""
         name, duration = self.index.path.name, self.index.duration
         if span.length <= 0:
-            raise AffrayError(f"{describe(span)} is no range: it must end after it starts.")
+            raise AffrayError(
+                f"{describe(span)} is not a valid range: it must end after it starts."
+            )
         if span.start < 0 or round(span.end, 3) > round(duration, 3):
             raise AffrayError(
                 f"{describe(span)} goes outside {name}, which ends at {format_time(duration)}."
             )
         if not (frames := self.index.frames_in(span)):
-            self.index.frame_on_show(span.start)  # names the gap, if that is the cause
+            self.index.frame_on_show(span.start)  # raises a clearer error if the span lies in a gap
             raise AffrayError(f"{name} has no frame from {describe(span)}.")
         return Excerpt(self, frames)
 
@@ -63,7 +65,7 @@ class Exhibit:
     def draw(
         self, picture: Picture, size: tuple[int, int], caption: Caption | None = None
     ) -> np.ndarray:
-        """The only way by which pixels reach a redacted or captioned export."""
+        """Redact and caption a frame. Every redacted or captioned export goes through here."""
         pixels = redact(picture.rgb(size), self.masks, picture)
         return caption.below(pixels, self._clock_line(picture.time)) if caption else pixels
 
@@ -76,7 +78,7 @@ class Exhibit:
 
 @dataclass(frozen=True)
 class Excerpt:
-    """Frames of an exhibit, without a break in their numbers."""
+    """Consecutive frames of an exhibit."""
 
     exhibit: Exhibit
     frames: range
@@ -94,7 +96,10 @@ class Excerpt:
         return [gap for gap in gaps if gap.state is state and gap.span.overlap(self.span) > 1e-3]
 
     def check_redaction(self) -> None:
-        """Refuse to run on past a box that stops only because the editor's range did."""
+        """Refuse an export that includes frames on which a box may be needed but was not checked.
+
+        That happens when a box reaches the edge of what the editor showed, and the export goes on.
+        """
         for mask in self.masks:
             if mask.falls_short_of(self.frames):
                 seen = describe(replace(self, frames=mask.seen).span)
@@ -105,7 +110,7 @@ class Excerpt:
                 )
 
     def widened(self, lead_in: float, lead_out: float) -> Self:
-        """With more before and after, as far as the recording goes without damage or a gap."""
+        """Add a lead-in and a lead-out, which stop at damage, a gap or the recording's ends."""
         index, span = self.exhibit.index, self.span
         breaks = [gap for gap in index.gaps if gap.state is not State.TOO_POOR]
         start = max(span.start - lead_in, 0, *(it.end for it in breaks if it.end <= span.start))

@@ -33,12 +33,12 @@ class Differences(NamedTuple):
         """A line for each file that differs, or one to say that none does; then the seal."""
         kinds = {"changed": self.changed, "missing": self.missing, "added": self.added}
         faults = [f"{kind}: {name}" for kind, names in kinds.items() for name in names]
-        whole = f"All {self.listed} files are as listed, and there is no other."
+        whole = f"All {self.listed} files are as listed, and no file has been added."
         return [*(faults or [whole]), f"{LIST} has the SHA-256 {self.seal}"]
 
 
 def seal(folder: Path, log: Sequence[Entry], progress: Progress = silent) -> str:
-    """Add the log, a guide for the recipient, and every file's hash. Returns the list's own."""
+    """Add the log, a guide for the recipient, and the list of hashes. Returns the list's hash."""
     _write_lines(folder / LOG, (entry.text for entry in log))
     shutil.copyfile(RESOURCES / "report-readme.txt", folder / "README.txt")
     hashes = _hashes(_files(folder), progress)
@@ -50,7 +50,7 @@ def seal(folder: Path, log: Sequence[Entry], progress: Progress = silent) -> str
 
 
 def verify(folder: Path, progress: Progress = silent) -> Differences:
-    """Only files found in the folder are read, wherever the list may point."""
+    """Compare the folder with its list of hashes. No file outside the folder is read."""
     listed, files = _read_list(folder), _files(folder)
     plain = {
         name: path
@@ -79,7 +79,7 @@ def _read_list(folder: Path) -> dict[str, str]:
     for number, line in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
         match = _LINE.fullmatch(line)
         if not match or match[2] in listed:
-            raise AffrayError(f"{path} was changed: line {number} is not a new file and its hash.")
+            raise AffrayError(f"{path} was changed: line {number} is malformed or repeats a file.")
         listed[match[2]] = match[1]
     if not listed:
         raise AffrayError(f"{path} was changed: it lists no files.")

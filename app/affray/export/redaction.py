@@ -17,11 +17,14 @@ BLEED = 3  # stored pixels by which scaling and colour subsampling smear what a 
 
 @dataclass(frozen=True)
 class Mask:
-    """One box. It glides between its keys, and stays put before the first and after the last."""
+    """One redaction box.
+
+    Its position is interpolated between keys, and is constant before the first and after the last.
+    """
 
     keys: Mapping[int, Box]  # by frame number
-    frames: range  # those on which it is filled
-    seen: range  # those that the reviewer had in the editor
+    frames: range  # the frames on which the box is filled
+    seen: range  # the frames that the reviewer was shown in the editor
 
     def box_at(self, number: int) -> Box | None:
         if number not in self.frames:
@@ -35,22 +38,25 @@ class Mask:
         """`keys` replace whatever was set from the first of them to the last."""
         stretch = range(min(keys), max(keys) + 1)
         kept = {number: box for number, box in self.keys.items() if number not in stretch}
-        return replace(self, keys=kept | dict(keys), frames=_hull(self.frames, stretch))
+        return replace(self, keys=kept | dict(keys), frames=_spanning(self.frames, stretch))
 
     def without_key(self, number: int) -> Self:
         return replace(self, keys={key: box for key, box in self.keys.items() if key != number})
 
     def seen_over(self, frames: range) -> Self:
-        """Carry on through `frames` at each end where only the editor's range had stopped it."""
+        """The mask after the editor has shown `frames`.
+
+        Where the box reached an end of the frames seen before, it is extended to the new end.
+        """
         if not overlap(self.frames, frames):
             return self
-        seen = _hull(self.seen, frames)
+        seen = _spanning(self.seen, frames)
         start = seen.start if self.frames.start == self.seen.start else self.frames.start
         stop = seen.stop if self.frames.stop == self.seen.stop else self.frames.stop
         return replace(self, frames=range(start, stop), seen=seen)
 
     def falls_short_of(self, frames: range) -> bool:
-        """Whether what it hides would be bare on some of `frames`, which nobody has looked at."""
+        """Whether `frames` go past an end at which the box stops only because the editor did."""
         return self.seen_over(frames).frames != self.frames
 
     def to_json(self, shape: Shape) -> dict[str, Any]:
@@ -65,7 +71,7 @@ class Mask:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], shape: Shape) -> Self:
-        """The box stays on what it hides, even if the recording is now turned or stretched."""
+        """Load a mask, moving its boxes to match if the recording's rotation or shape has changed."""
         drawn = Shape(tuple(stored["size"]), stored["rotation"])
         keys = {number: _reshaped(Box(*box), drawn, shape) for number, *box in stored["keys"]}
         return cls(keys, range(*stored["frames"]), range(*stored["seen"]))
@@ -94,7 +100,7 @@ def overlap(one: range, other: range) -> range:
     return range(max(one.start, other.start), min(one.stop, other.stop))
 
 
-def _hull(one: range, other: range) -> range:
+def _spanning(one: range, other: range) -> range:
     return range(min(one.start, other.start), max(one.stop, other.stop))
 
 

@@ -34,7 +34,10 @@ def jpeg(exhibit: Exhibit, picture: Picture) -> bytes:
 def render(
     shots: Sequence[Excerpt], encode: Callable[[Exhibit, Picture], bytes], progress: Progress
 ) -> Iterator[bytes]:
-    """Each shot's first frame, in order. One decoder cannot spread single frames over the cores."""
+    """Encode the first frame of each shot, in order.
+
+    Batches run on threads, since one decoder cannot use several cores for single frames.
+    """
 
     def render_batch(batch: list[Excerpt]) -> list[bytes]:
         with Reader(batch[0].exhibit.index) as reader:
@@ -56,15 +59,15 @@ def telling_frames(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     runs = [run for excerpt in excerpts for run in excerpt.readable()]
     shots = []
     for place, run in enumerate(runs):
-        count = len(range(place, max(STILLS, len(runs)), len(runs)))  # dealt out like cards
+        count = len(range(place, max(STILLS, len(runs)), len(runs)))  # an even share of the stills
         ends = [len(run.frames) * step // count for step in range(count + 1)]
         for start, stop in pairwise(sorted(set(ends))):
-            number = _pick(run.frames[start:stop], run.exhibit.index.keyframes)
+            number = _best_frame(run.frames[start:stop], run.exhibit.index.keyframes)
             shots.append(replace(run, frames=range(number, number + 1)))
     return shots
 
 
-def _pick(frames: range, keyframes: np.ndarray) -> int:
+def _best_frame(frames: range, keyframes: np.ndarray) -> int:
     """A keyframe near the middle if there is one: it is the sharpest, and the quickest to reach."""
     middle = frames[len(frames) // 2]
     keys = keyframes[slice(*np.searchsorted(keyframes, [frames.start, frames.stop]))]

@@ -1,4 +1,4 @@
-"""Following a box from frame to frame, to spare the reviewer most of a redaction's keys."""
+"""Following a box from frame to frame, so that the reviewer need set few keys by hand."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -13,7 +13,7 @@ BLOCK = 25  # frames
 GRID = 9  # points along each side of the box
 MIN_POINTS = 12
 MAX_ROUND_TRIP = 1.0  # pixels by which a point followed there and back may miss its start
-MIN_LIKENESS = 0.6  # of its colours to those that it began with, from 0 to 1
+MIN_LIKENESS = 0.6  # the box's colours against those in its first frame, from 0 to 1
 KEY_TOLERANCE = 1.0  # pixels
 
 
@@ -24,10 +24,11 @@ def track(index: Index, box: Box, numbers: range) -> Iterator[tuple[int, Box]]:
 
 
 def follow(box: Box, pictures: Iterable[tuple[int, np.ndarray]]) -> Iterator[tuple[int, Box]]:
-    """Where the contents of `box` in the first RGB picture are in each. Ends once they are lost.
+    """Yield where the contents of `box` are in each RGB picture, until they are lost.
 
-    This is median flow: points that survive a trip to the next picture and back vote on the move.
-    The box keeps its size, since one that shrank by mistake would uncover what it hides.
+    This is median flow: points are tracked to the next picture and back, and the box moves by the
+    median of those that return to their start. The box keeps its size, since one that shrank by
+    mistake would uncover what it hides.
     """
     size = np.array(box[2:])
     middle = np.array([box[:2] + size / 4, box[:2] + size * 3 / 4])  # the rim is mostly background
@@ -47,7 +48,7 @@ def follow(box: Box, pictures: Iterable[tuple[int, np.ndarray]]) -> Iterator[tup
 
 
 def fewest_keys(path: Mapping[int, Box]) -> dict[int, Box]:
-    """Drop the boxes that gliding between the others would give anyway (Douglas and Peucker)."""
+    """Drop the boxes that interpolating between the others would give anyway (Douglas-Peucker)."""
     numbers = np.array(sorted(path))
     boxes = np.array([path[number] for number in numbers])
     kept = {0, len(numbers) - 1}
@@ -61,7 +62,10 @@ def fewest_keys(path: Mapping[int, Box]) -> dict[int, Box]:
 
 
 def _pictures(reader: Reader, numbers: range) -> Iterator[tuple[int, np.ndarray]]:
-    """Video decodes only forwards, so going back takes a block at a time. Damage ends it."""
+    """Yield the frames in the given order, stopping at damage.
+
+    Video decodes only forwards, so frames are read in blocks in order to go backwards.
+    """
     for start in range(0, len(numbers), BLOCK):
         block = numbers[start : start + BLOCK]
         decoded = {picture.number: picture for picture in reader.pictures(sorted(block))}
@@ -86,7 +90,7 @@ def _move(before: np.ndarray, after: np.ndarray, area: np.ndarray) -> np.ndarray
 
 
 def _best_match(before: np.ndarray, after: np.ndarray, area: np.ndarray) -> np.ndarray | None:
-    """The move in whole pixels. Flow alone loses something small and fast to its background."""
+    """The move in whole pixels, by template matching. Flow alone loses small, fast objects."""
     sought, start = _crop(before, area)
     sides = np.ptp(area, axis=0)
     if (sought.shape[1::-1] < sides / 2).any():  # it has left the picture
@@ -103,7 +107,7 @@ def _colours(picture: np.ndarray, area: np.ndarray) -> np.ndarray:
 
 
 def _crop(picture: np.ndarray, area: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What lies of an area in the picture, and where that starts."""
+    """The part of an area that is inside the picture, and its top left corner."""
     start, stop = area.round().clip(0).astype(int)
     return picture[start[1] : stop[1], start[0] : stop[0]], start
 

@@ -17,7 +17,10 @@ from affray.core.places import RESOURCES
 
 
 def typeset(template: str, data: object, pictures: Iterable[bytes] = (), **options: Any) -> Any:
-    """A PDF's bytes, or those of each page's PNG. The template finds `pictures` as 0.jpg and on."""
+    """The bytes of a PDF, or of a PNG for each page.
+
+    The template can read `pictures` as 0.jpg, 1.jpg and so on.
+    """
     text = json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
     with TemporaryDirectory(prefix="affray-") as folder:
         for path in RESOURCES.glob("*.typ"):

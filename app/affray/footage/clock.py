@@ -1,4 +1,4 @@
-"""The recorder's date and time. It is local time, and never meets this machine's time zone."""
+"""The recorder's date and time, in its local time. This machine's time zone is never applied."""
 
 import re
 from bisect import bisect_right
@@ -67,7 +67,7 @@ def clock_from_dates(times: np.ndarray, dates: np.ndarray) -> RecorderClock | No
     first = 0
     while first < len(times):
         stop = _next_jump(offsets, first)
-        # A date is cut down to the second, so it is exact on the frame at which it turns over.
+        # Dates are rounded down to the second, so one is exact on the frame where it changes.
         opening = offsets[first : min(stop, int(np.searchsorted(times, times[first] + 1.0)))]
         offset = min(opening.max(), offsets[first] + 0.999)
         time = float(times[first]) if pieces else 0.0

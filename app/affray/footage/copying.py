@@ -21,9 +21,9 @@ CONTAINERS = {".mp4": "mp4", ".mkv": "matroska"}
 
 
 def copyable(index: Index, frames: range) -> range:
-    """The fewest frames that hold `frames` and can be decoded by themselves.
+    """The fewest frames that include `frames` and can be decoded by themselves.
 
-    They start at a keyframe, and end with the last frame that any of them leans on.
+    They start at a keyframe, and end with the last frame that any of them depends on.
     """
     key = index.key_before(frames.start)
     first = int(index.keyframes[key])
@@ -77,7 +77,7 @@ def _write(
 
 
 def _count_pictures(path: Path, progress: Progress) -> int:
-    """Copying looks at no picture, so only playing the copy can show that it is whole."""
+    """Decode the copy and count its frames, since copying packets does not detect damage."""
     try:
         index = read_index(path)
     except AffrayError:
@@ -90,7 +90,10 @@ def _count_pictures(path: Path, progress: Progress) -> int:
 
 
 def _rows(index: Index, frames: range) -> np.ndarray:
-    """The rows that decoding needs. Frames shown before the keyframe lean on what is left out."""
+    """The rows that decoding needs.
+
+    Frames shown before the keyframe are dropped, since they depend on packets that are not copied.
+    """
     held = index.row_of[frames.start : frames.stop]
     rows = np.arange(held[0], held.max() + 1)
     return rows[index.rows["number"][rows] >= frames.start]
@@ -110,7 +113,7 @@ def _add_video(file: av.container.OutputContainer, cursor: Cursor) -> av.VideoSt
 
 
 def _packets(cursor: Cursor, frames: range) -> Iterator[tuple[av.Packet, float]]:
-    """Each packet with its new timestamps, and how far the clip has come."""
+    """Each packet with its new timestamps, and the seconds of the clip written so far."""
     index = cursor.index
     span = index.span_of(frames)
     times = np.append(index.times[frames.start : frames.stop], span.end) - span.start

@@ -1,4 +1,4 @@
-"""Finding a packet by its row in the index, whatever the container does when asked to seek."""
+"""Finding a packet by its row in the index, even in containers that seek inexactly."""
 
 import zlib
 from collections.abc import Callable, Iterator
@@ -11,9 +11,9 @@ from affray.footage.demuxer import STREAMED, Demuxer
 from affray.footage.index import Index
 from affray.footage.table import UNKNOWN
 
-_NEAR_ROWS = 200  # reading on is quicker than seeking
+_NEAR_ROWS = 200  # within this many rows, reading on is quicker than seeking
 _NEAR_BYTES = 1 << 20
-_STEPS_BACK = (0, 1, 2, 4, 16)  # keyframes, each time that a seek lands late
+_STEPS_BACK = (0, 1, 2, 4, 16)  # keyframes to go back on each try, when a seek lands too late
 
 
 class Cursor:
@@ -22,7 +22,7 @@ class Cursor:
     def __init__(self, index: Index, pulse: Callable[[float], None] = lambda time: None) -> None:
         self.index, self._pulse = index, pulse
         self.demuxer = Demuxer(index.path, kind=index.format.container)
-        self.passed: list[av.Packet] = []  # those of other streams, on the way to the last one
+        self.passed: list[av.Packet] = []  # other streams' packets just before the latest row
         self._packets = self.demuxer.packets()
         self._row: int | None = None  # of the next video packet, once that is known
         self._at_start = index.rows["position"][0] < _NEAR_BYTES  # an excerpt may begin far in
@@ -35,7 +35,7 @@ class Cursor:
         just_ahead = self._row is not None and 0 <= row - self._row <= _NEAR_ROWS
         if (just_ahead or (self._at_start and row == 0)) and (packet := self._read_to(row)):
             return packet
-        for _ in self._landings(row):
+        for _ in self._seek_attempts(row):
             if packet := self._read_to(row):
                 return packet
         self.index.identity.confirm(self.index.path)
@@ -72,7 +72,7 @@ class Cursor:
         return None
 
     def _recognise(self, packet: av.Packet, crc: int, wanted: int) -> int | None:
-        """The row of a packet, if only one row at or near the wanted one can be it."""
+        """The row of a packet, if exactly one row near the wanted one matches it."""
         keys = self.index.key_rows
         key = int(np.searchsorted(keys, wanted, side="right")) - 2 - max(_STEPS_BACK)
         first = int(keys[key]) if key > 0 else 0
@@ -84,8 +84,11 @@ class Cursor:
         ahead = self.index.rows["position"][wanted : wanted + _NEAR_ROWS].max()
         return 0 <= ahead < (packet.pos or 0)
 
-    def _landings(self, row: int) -> Iterator[None]:
-        """Move to ever earlier places before a row, and in the end to the start of the file."""
+    def _seek_attempts(self, row: int) -> Iterator[None]:
+        """Seek to earlier and earlier places before a row, yielding after each seek.
+
+        The last place is the start of the file.
+        """
         key = int(np.searchsorted(self.index.key_rows, row, side="right")) - 1
         for back in _STEPS_BACK:
             if key >= back:

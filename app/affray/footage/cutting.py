@@ -54,7 +54,7 @@ def join(
 
 
 def full_size(cuts: Sequence[Cut]) -> tuple[int, int]:
-    """The size that loses nothing, even if the recorder switched to larger frames midway."""
+    """The largest size of frame in the cuts, since a recorder may switch size midway."""
     sizes = [each.index.size for each in cuts]
     for each in cuts:
         with Reader(each.index) as reader:
@@ -66,7 +66,7 @@ def full_size(cuts: Sequence[Cut]) -> tuple[int, int]:
 def _pictures(
     cuts: Sequence[Cut], size: tuple[int, int]
 ) -> Iterator[tuple[np.ndarray | av.VideoFrame, float, float]]:
-    """Each frame, and when it appears and goes in the clip."""
+    """Each frame, with its start and end time in the clip."""
     elapsed = 0.0
     for each in cuts:
         index, frames = each.index, each.frames

@@ -1,4 +1,4 @@
-"""Damage that shows without decoding: holes in the stream, and what they swallowed."""
+"""Damage that shows without decoding: holes in the stream, and the frames lost in them."""
 
 import numpy as np
 
@@ -12,21 +12,24 @@ NEAR = 4  # frames
 def before_holes(demuxer: Demuxer, table: Table, times: np.ndarray) -> np.ndarray:
     """The rows after which packets were lost, as opposed to never recorded.
 
-    Time skips in both cases. Only a loss leaves bytes that belong to no packet, or a packet that
-    is torn just where the stream goes on without a keyframe.
+    The timestamps skip in both cases. Only a loss also leaves bytes that belong to no packet, or a
+    damaged packet that is not followed by a keyframe.
     """
     rows = table.rows
     if demuxer.kind == "mov" or len(times) < 2:  # its table lists every packet, lost or not
         return np.empty(0, int)
     missing = _frames_missing_near(rows["number"], times)
-    # Where two good transport streams were joined, the mark can come one packet early.
+    # Where two good transport streams were joined, the corrupt flag can come one packet early.
     key_follows = np.roll(rows["key"], -1) | (np.roll(rows["key"], -2) & (demuxer.kind == "mpegts"))
     torn = np.flatnonzero(rows["doubtful"] & (missing > 0) & ~key_follows)
     return np.union1d(torn, _before_stray_bytes(table, missing))
 
 
 def _frames_missing_near(numbers: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """For each row. Reordering can put a skip in time a few rows from the loss that caused it."""
+    """For each row, the number of frames missing within `NEAR` rows of it.
+
+    Reordering can put a skip in time a few rows from the loss that caused it.
+    """
     steps = np.diff(times)
     skips = np.flatnonzero(steps > 1.5 * np.median(steps))
     missing = np.zeros(len(times))
@@ -49,10 +52,10 @@ def _before_stray_bytes(table: Table, missing: np.ndarray) -> np.ndarray:
 
 
 def frames_lost_within(table: Table) -> np.ndarray:
-    """For a bare stream, how many frames each packet's damage has swallowed.
+    """For a bare stream, how many frames were lost inside each broken packet.
 
-    Nothing records that. It is estimated from their bytes, and rounded so as to keep the rhythm of
-    the keyframes if they have one.
+    The stream does not record that, so it is estimated from the packet's size. If keyframes come at
+    a regular interval, the estimate is rounded to keep that interval.
     """
     rows = table.rows
     lost = np.zeros(len(rows), int)
@@ -61,11 +64,11 @@ def frames_lost_within(table: Table) -> np.ndarray:
     lost[table.broken] = rows["size"][table.broken] / rows["size"][~table.broken].mean()
     keys = np.flatnonzero(rows["key"])
     lengths = np.diff(keys)
-    hurt = np.add.reduceat(table.broken, keys)[:-1] > 0
-    rhythms = np.unique(lengths[1:][~hurt[1:]])
-    for key in np.flatnonzero(hurt) if len(rhythms) == 1 else []:
+    damaged = np.add.reduceat(table.broken, keys)[:-1] > 0
+    intervals = np.unique(lengths[1:][~damaged[1:]])
+    for key in np.flatnonzero(damaged) if len(intervals) == 1 else []:
         group = slice(keys[key], keys[key + 1])
-        whole = round((lengths[key] + lost[group].sum()) / rhythms[0]) * rhythms[0]
+        whole = round((lengths[key] + lost[group].sum()) / intervals[0]) * intervals[0]
         lost[group] = 0
         lost[keys[key] + table.broken[group].argmax()] = max(whole - lengths[key], 0)
     return lost

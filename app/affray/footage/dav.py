@@ -39,7 +39,7 @@ def _steps(by_counter: np.ndarray, by_date: np.ndarray, interval: float) -> np.n
     steps = by_counter - out_of_order * _COUNTER_SECONDS
     if not steps.any():  # some recorders leave the counter at zero
         steps[:] = interval
-    # Across a pause the counter may have gone round, or started again: then the date decides.
+    # Across a pause the counter may have wrapped or restarted, so the date gives the step.
     counted = steps + np.round((by_date - steps) / _COUNTER_SECONDS) * _COUNTER_SECONDS
     agreed = np.abs(counted - by_date) <= 1
     # If the counter just runs on while the date leaps by an hour or by days, the clock was set.

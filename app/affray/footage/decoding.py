@@ -20,12 +20,15 @@ class Mode(NamedTuple):
     rough: bool  # without the deblocking filter
 
 
-def open_decoder(index: Index, model: av.VideoCodecContext, mode: Mode) -> av.VideoCodecContext:
-    """A decoder of our own, like the container's `model`, which a seek would flush."""
-    if model.name in ("h264", "hevc"):  # opening a long MP4 again would copy its whole table
-        decoder = cast(av.VideoCodecContext, av.CodecContext.create(model.name, "r"))
-        decoder.extradata, decoder.reorder_depth = model.extradata, model.reorder_depth
-        decoder.colorspace, decoder.color_range = model.colorspace, model.color_range
+def open_decoder(index: Index, template: av.VideoCodecContext, mode: Mode) -> av.VideoCodecContext:
+    """Open a decoder with the settings of `template`, the container's own decoder.
+
+    That one cannot be used, because every seek would flush it.
+    """
+    if template.name in ("h264", "hevc"):  # opening a long MP4 again would copy its whole table
+        decoder = cast(av.VideoCodecContext, av.CodecContext.create(template.name, "r"))
+        decoder.extradata, decoder.reorder_depth = template.extradata, template.reorder_depth
+        decoder.colorspace, decoder.color_range = template.colorspace, template.color_range
     else:
         with Demuxer(index.path, kind=index.format.container) as demuxer:
             decoder = demuxer.video.codec_context
@@ -39,7 +42,7 @@ def open_decoder(index: Index, model: av.VideoCodecContext, mode: Mode) -> av.Vi
 
 
 class Run:
-    """Goes on until the file ends or a packet fails.
+    """Decodes from one keyframe until the file ends or a packet fails.
 
     Each packet is stamped with its frame's number, which the decoder hands back on the frame.
     """
@@ -69,7 +72,7 @@ class Run:
     def read(self, number: int, wanted: Wanted) -> av.VideoFrame | None:
         """A frame at or after the position. Those that are not `wanted` may go undecoded."""
         self.position = number
-        # A frame may lean on one that is shown later. Wait for that, in case it is damaged.
+        # A frame may depend on one that is shown later. Wait for that, in case it is damaged.
         row = int(self._index.row_of[number])
         horizon = self._numbers[max(row - REORDER_FRAMES, 0) : row + 1].max()
         self._drop_passed()
@@ -111,7 +114,7 @@ class Run:
         try:
             self._take(self.decoder.decode(packet))
         except av.FFmpegError:
-            if not 0 <= number < self._first:  # those lean on frames from before this run
+            if not 0 <= number < self._first:  # those depend on frames from before this run
                 self._fail(row)
 
     def _take(self, frames: list[av.VideoFrame]) -> None:

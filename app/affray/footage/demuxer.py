@@ -1,4 +1,4 @@
-"""One file, opened read-only: its packets, and nothing that it may refer to."""
+"""Reading the packets of one file, read-only. Links to other files or URLs are never followed."""
 
 import os
 from collections.abc import Iterator
@@ -15,12 +15,24 @@ from affray.footage.identity import Identity
 MAX_SIDE = 8192  # pixels
 
 BARE = {"h264", "hevc", "m4v", "mjpeg", "mpegvideo"}
-# These have no table to seek by, and timestamps that may jump: they are entered at a byte.
+# These have no seek table, and their timestamps may jump, so we seek by byte offset.
 STREAMED = {*BARE, "mpegts", "mpeg", "dhav", "hxvs"}
-_TABLED = {"mov", "matroska", "avi", "asf", "flv", "ogg", "mxf", "nut", "ivf", "ifv", "mpjpeg"}
+_OTHER_FORMATS = {
+    "mov",
+    "matroska",
+    "avi",
+    "asf",
+    "flv",
+    "ogg",
+    "mxf",
+    "nut",
+    "ivf",
+    "ifv",
+    "mpjpeg",
+}
 _OPTIONS = {
-    # A playlist is not among these formats, and no protocol exists by which to follow a link.
-    "format_whitelist": ",".join(STREAMED | _TABLED),
+    # Playlist formats and all protocols are disallowed, so FFmpeg cannot follow a link.
+    "format_whitelist": ",".join(STREAMED | _OTHER_FORMATS),
     "protocol_whitelist": "none",
     "max_pixels": str(MAX_SIDE**2),
 }
@@ -33,7 +45,7 @@ class Demuxer:
     def __init__(self, path: Path, *, kind: str | None = None, offset: int = 0) -> None:
         self.path, self.size = path, Identity.of(path).size
         with ExitStack() as stack:
-            self._file = _Nameless(path)
+            self._file = _ContentOnlyFile(path)
             stack.callback(self._file.close)
             self.container = stack.enter_context(self._open(kind, offset))
             self.kind = self.container.format.name.partition(",")[0]
@@ -110,10 +122,10 @@ class Demuxer:
         return max(decodable, key=lambda stream: stream.width * stream.height)
 
 
-class _Nameless:
-    """A file with no name for FFmpeg to go by.
+class _ContentOnlyFile:
+    """A file object that hides its name, so that FFmpeg detects the format from content alone.
 
-    FFmpeg would take a failing drive for the end of the file, so the failure is kept for `check`.
+    FFmpeg would treat a read error as the end of the file, so the error is kept for `check`.
     """
 
     def __init__(self, path: Path) -> None:
@@ -137,7 +149,7 @@ class _Nameless:
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         try:
             return self._file.seek(offset, whence)
-        except OSError:  # damage can point anywhere
+        except OSError:  # a damaged file can give an invalid offset
             return -1
 
     def check(self) -> None:

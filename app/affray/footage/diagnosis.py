@@ -5,7 +5,7 @@ from pathlib import Path
 from affray.core.errors import AffrayError
 
 _EXPORT_AGAIN = "Open it in the recorder's own player and export it as MP4 or AVI, unencrypted."
-_LISTS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"<ASX", b"<MPD", b"<playlist", b"v=0")
+_PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"[playlist]", b"<ASX", b"<MPD", b"<playlist", b"v=0")
 
 
 def unreachable(path: Path, error: OSError) -> AffrayError:
@@ -25,13 +25,13 @@ def empty(path: Path) -> AffrayError:
 
 
 def unrecognised(path: Path, head: bytes) -> AffrayError:
-    """Judge a file that no demuxer takes by its first bytes."""
+    """The error for a file that no demuxer accepts, with a cause guessed from its first bytes."""
     if head[4:8] in (b"ftyp", b"mdat"):
         cause = (
             "is an MP4 with no usable index, as when power is lost or a copy is interrupted. "
             "Export it again, or rebuild the index of a copy with a repair tool such as untrunc."
         )
-    elif is_text(head) and any(mark in head for mark in _LISTS):
+    elif is_text(head) and any(mark in head for mark in _PLAYLIST_MARKS):
         cause = "is a playlist, and Affray follows no links. Open the video files themselves."
     elif is_text(head):
         cause = "holds text, not video."
@@ -66,5 +66,5 @@ def too_long(path: Path, limit: str) -> AffrayError:
 
 
 def is_text(head: bytes) -> bool:
-    """Video has control bytes from its first few bytes on."""
+    """Whether a file starts with text. Video always has control bytes near its start."""
     return bool(head) and min(head) >= ord("\t")

@@ -55,15 +55,15 @@ def discover(paths: Iterable[Path]) -> Found:
 def _walk(top: Path) -> Iterator[Path]:
     """The files below a folder, through links to other folders too."""
     seen: set[Path] = set()
-    closed: list[OSError] = []
-    for folder, folders, names in os.walk(top, onerror=closed.append, followlinks=True):
+    unlistable: list[OSError] = []
+    for folder, folders, names in os.walk(top, onerror=unlistable.append, followlinks=True):
         if (real := Path(folder).resolve()) in seen:
             folders.clear()
             continue
         seen.add(real)
         folders.sort()
         yield from (Path(folder, name) for name in sorted(names))
-    yield from (Path(error.filename) for error in closed)
+    yield from (Path(error.filename) for error in unlistable)
 
 
 def may_be_footage(path: Path) -> bool:

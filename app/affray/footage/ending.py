@@ -18,17 +18,19 @@ def missing_end(demuxer: Demuxer, table: Table, length: float) -> float:
 
     Where a file is cut short but does not say how long it was, this is one frame's time.
     """
-    cut, stated = _statement(demuxer, table, length)
+    cut, stated = _cut_and_stated_length(demuxer, table, length)
     return max(stated - length, length / len(table.rows)) if cut else 0.0
 
 
-def _statement(demuxer: Demuxer, table: Table, length: float) -> tuple[bool, float]:
+def _cut_and_stated_length(demuxer: Demuxer, table: Table, length: float) -> tuple[bool, float]:
     """Whether the file is cut short, and how long it should be; 0 if that is not known."""
     video, tick = demuxer.video, float(demuxer.video.time_base or 0)
     if demuxer.kind in BARE:
         return False, 0.0
     if demuxer.kind in STREAMED:
-        return _ends_in_rubbish(demuxer, table, length) or _ends_mid_packet(demuxer, table), 0.0
+        return _ends_in_unread_bytes(demuxer, table, length) or _ends_mid_packet(
+            demuxer, table
+        ), 0.0
     if demuxer.kind == "mov":
         entries = video.index_entries
         cut = len(entries) > len(table.rows) and entries[-1].pos > table.rows["position"].max()
@@ -39,11 +41,11 @@ def _statement(demuxer: Demuxer, table: Table, length: float) -> tuple[bool, flo
     size, end = _stated_size(demuxer)
     end = end or (demuxer.container.duration or 0) / 1e6
     early = end > max(table.end, length) + _SLACK_SECONDS
-    cut = size > demuxer.size or (early and _ends_in_rubbish(demuxer, table, length))
+    cut = size > demuxer.size or (early and _ends_in_unread_bytes(demuxer, table, length))
     return cut, length + max(end - max(table.end, length), 0)
 
 
-def _ends_in_rubbish(demuxer: Demuxer, table: Table, length: float) -> bool:
+def _ends_in_unread_bytes(demuxer: Demuxer, table: Table, length: float) -> bool:
     unread = table.unread
     if (
         demuxer.kind == "hxvs"
@@ -62,7 +64,7 @@ def _ends_mid_packet(demuxer: Demuxer, table: Table) -> bool:
 
 
 def _stated_size(demuxer: Demuxer) -> tuple[int, float]:
-    """The bytes, and the seconds, that a header claims; 0 for either that it does not."""
+    """The size in bytes and the length in seconds that the header states; 0 if not stated."""
     head = demuxer.read(0, 4096)
     if demuxer.kind == "matroska" and (at := head.find(_MATROSKA_SEGMENT) + 4) > 4:
         width = 9 - head[at].bit_length()

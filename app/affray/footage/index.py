@@ -1,4 +1,4 @@
-"""The index of a recording: every frame's time, so that a time means one picture everywhere."""
+"""The index of a recording: every frame's time, so that a time always maps to the same frame."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ __all__ = ["NO_OVERRIDES", "Index", "Overrides", "read_index"]
 
 ASSUMED_RATE = 25.0
 MAX_SECONDS = 366 * 86_400.0
-_ROUNDING = 0.000_501  # a time written to the millisecond still names its frame
+_ROUNDING = 0.000_501  # so that a time rounded to the millisecond still finds its frame
 _GAPS = {State.TOO_POOR, State.NOT_RECORDED, State.UNREADABLE}
 
 Timing = Literal["timestamps", "stated rate", "assumed", "overridden"]
@@ -46,7 +46,7 @@ class Index:
     clock: RecorderClock | None
     gaps: list[Stretch]  # unreadable, not_recorded and too_poor, in order and apart
     cut_short: bool
-    drifts_little: bool  # if decoded without the deblocking filter
+    drifts_little: bool  # whether it is safe to decode without the deblocking filter
 
     @property
     def shape(self) -> Shape:
@@ -99,7 +99,7 @@ class Index:
 
     @property
     def warnings(self) -> list[str]:
-        """Why what can be read may not be judged well."""
+        """Reasons why the readable part may be analysed poorly or timed wrongly."""
         poor = sum(gap.span.length for gap in self.gaps if gap.state is State.TOO_POOR)
         notes = {
             f"The file states no timing, so {ASSUMED_RATE:g} frames a second is assumed. "
@@ -170,7 +170,7 @@ class Index:
         return self.span_of(frames) if frames else None
 
     def with_gaps(self, coverage: Iterable[Stretch]) -> Self:
-        """This index, with any further gaps that reading the recording has brought to light."""
+        """A copy of this index, with the further gaps that were found while reading the recording."""
         known = cover(self.duration, [*self.gaps, *coverage])
         return replace(self, gaps=[stretch for stretch in known if stretch.state in _GAPS])
 
@@ -228,7 +228,9 @@ def read_index(
     )
     lost = [*_lost(index, table.broken, holes), Span(end, index.duration)]
     index = index.with_gaps(Stretch(*span, State.UNREADABLE) for span in lost)
-    return replace(index, gaps=[gap for gap in index.gaps if not timing.is_hiccup(gap, end)])
+    return replace(
+        index, gaps=[gap for gap in index.gaps if not timing.is_brief_slowdown(gap, end)]
+    )
 
 
 def _time_frames(
@@ -243,7 +245,7 @@ def _time_frames(
         dates = np.broadcast_to(np.nan, len(stamps))
     shown, stamps = order.arrange(demuxer, table, stamps, progress)
     table.rows["number"][shown] = np.arange(len(shown))
-    if not table.rows["key"].any():  # a picture was decoded, so the start will serve
+    if not table.rows["key"].any():  # probing decoded a picture, so decoding can start at row 0
         table.rows["key"][0] = True
     known = stamps[np.isfinite(stamps)]
     if len(known) and (len(stamps) == 1 or known.min() < known.max()):
@@ -254,16 +256,16 @@ def _time_frames(
 
 
 def _end(times: np.ndarray, rate: float | None) -> float:
-    """The last frame is on show for as long as those before it."""
+    """When the last frame ends, assuming that it lasts as long as those just before it."""
     steps = np.diff(times[-6:])
     last = np.median(steps) if len(steps) else 1 / (rate or ASSUMED_RATE)
     return round(float(times[-1] + last), 6)
 
 
 def _lost(index: Index, broken: np.ndarray, holes: np.ndarray) -> list[Span]:
-    """What broken packets and holes cost. Frames ahead of the first keyframe are lost too."""
+    """The spans lost to broken packets and holes, and any frames before the first keyframe."""
     bad = np.union1d(np.flatnonzero(broken), holes)
-    # Between two keyframes, the first and the last bad packet stand for all.
+    # Between two keyframes, only the first and the last bad packet affect the span that is lost.
     groups = np.searchsorted(index.key_rows, bad, side="right")
     edges = np.diff(groups, prepend=-1).astype(bool) | np.diff(groups, append=-1).astype(bool)
     lost = []
@@ -283,6 +285,10 @@ def _start_of_skip(index: Index, time: float) -> float:
 
 
 def _drifts_little(stated: Format, table: Table) -> bool:
-    """Blocks are small in a large picture, and each keyframe clears the error that builds up."""
+    """Whether decoding without the deblocking filter changes the picture only slightly.
+
+    It does if the picture is large, so that blocks are relatively small, and keyframes are
+    frequent, since each one clears the error that has built up.
+    """
     longest = np.diff(np.flatnonzero(table.rows["key"]), append=len(table.rows)).max()
     return min(stated.stored_size) >= 720 and bool(longest <= 160)

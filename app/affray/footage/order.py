@@ -36,24 +36,28 @@ def arrange(
     in_decoding_order = demuxer.kind in _DECODING_STAMPS and not reordered
     if in_decoding_order or np.isnan(stamps).any():
         order = _order_by_decoding(demuxer, table.rows["key"], progress)
-        stamps = stamps if in_decoding_order else _trusted(stamps[order], table.rows["key"][order])
+        stamps = (
+            stamps
+            if in_decoding_order
+            else _without_backward_stamps(stamps[order], table.rows["key"][order])
+        )
     else:
         order = shown[timing.showing_order(stamps[shown], table.rows["key"][shown])]
         stamps = stamps[order]
-    # Frames shown before the opening keyframe lean on an earlier file, and are shown with that.
+    # Frames shown before the first keyframe depend on an earlier file, so they are dropped.
     start = int(np.argmax(order == 0)) if table.rows["key"][0] else 0
     return order[start:], stamps[start:]
 
 
-def _trusted(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """Damage confuses the decoder's order until the next keyframe: forget stamps that go back."""
+def _without_backward_stamps(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Set stamps that go backwards to NaN: damage upsets the order until the next keyframe."""
     groups = np.split(stamps, np.flatnonzero(keys))
     latest = np.concatenate([np.fmax.accumulate(group) for group in groups])
     return np.where(stamps < latest, np.nan, stamps)
 
 
 def _order_by_decoding(demuxer: Demuxer, keys: np.ndarray, progress: Progress) -> np.ndarray:
-    """Ask the decoder, where frames are reordered and the file does not say how."""
+    """Find the order of showing by decoding, for files that reorder frames but do not say how."""
     shown: list[int] = []
     with Demuxer(demuxer.path) as again:
         decoder = again.video.codec_context
@@ -72,7 +76,7 @@ def _order_by_decoding(demuxer: Demuxer, keys: np.ndarray, progress: Progress) -
     places = np.arange(len(keys))
     once = np.array(list(dict.fromkeys(shown)), int)
     places[np.sort(once)] = once
-    # If it follows straight on a good keyframe, it leant on the frames before and is shown first.
+    # Such packets just after a good keyframe depend on earlier frames, and are shown before it.
     for first, stop in timing.runs(~np.isin(np.arange(len(keys)), once)):
         if first and keys[first - 1] and stop < len(keys) and not keys[stop]:
             places[first - 1 : stop] = np.roll(places[first - 1 : stop], -1)

@@ -67,7 +67,7 @@ class Picture:
         return pixels
 
     def _upright(self) -> av.VideoFrame:
-        # One field is one moment. Blending two would show a limb where it never was.
+        # The two fields are taken at different moments, so use one: blending them would add ghosts.
         field: list[tuple[str, str | None]] = [("field", "top")] * self.frame.interlaced_frame
         steps = [*field, *_TURNS[self.shape.rotation]]
         if not steps:

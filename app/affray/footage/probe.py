@@ -1,4 +1,4 @@
-"""What the start of a file tells: its format and its first picture."""
+"""Reading a file's format and first picture from its start."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -50,7 +50,7 @@ class Format:
     rate: float | None
     sound: str | None  # its codec
     video_streams: int
-    strict: bool  # its first keyframe survives a decoder that stops at the least error
+    strict: bool  # whether its first keyframe decodes with strict error checking
 
     def __str__(self) -> str:
         container = {"mov": "mp4", "mpeg": "program stream"}.get(self.container, self.container)
@@ -75,7 +75,7 @@ class Format:
 
 
 def first_picture(path: Path, overrides: Overrides = NO_OVERRIDES) -> Picture:
-    """The first picture that can be decoded, at once however long the file is."""
+    """The first picture that can be decoded. This is quick, since the file is not indexed."""
     with Demuxer(path) as demuxer:
         stated, frame = probe(demuxer)
         return Picture(0, 0.0, stated.shape(overrides), frame)
@@ -86,7 +86,7 @@ def probe(demuxer: Demuxer) -> tuple[Format, av.VideoFrame]:
     video = demuxer.video
     _check_size(demuxer.path, video.width, video.height)
     decoder = video.codec_context
-    if demuxer.kind in BARE:  # the demuxer tells its own decoder of a rate that it made up
+    if demuxer.kind in BARE:  # the demuxer's own decoder would report a made-up frame rate
         decoder = cast(av.VideoCodecContext, av.CodecContext.create(decoder.name, "r"))
     decoder.thread_count = 1
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
@@ -119,7 +119,10 @@ def sound_stream(demuxer: Demuxer) -> av.AudioStream | None:
 
 
 def _decodes_strictly(video: av.VideoStream, packets: list[av.Packet]) -> bool:
-    """The H.265 decoder hides damage unless it is strict, but then it refuses some vendors' SEI."""
+    """Whether the packets decode with strict error checking.
+
+    The H.265 decoder reports damage only in strict mode, but that mode rejects some vendors' SEI.
+    """
     decoder = av.VideoCodecContext.create("hevc", "r")
     decoder.extradata, decoder.thread_count = video.codec_context.extradata, 1
     decoder.options = {"err_detect": "explode", "skip_loop_filter": "all"}

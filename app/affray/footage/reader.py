@@ -20,20 +20,20 @@ from affray.footage.picture import Picture
 class Reader:
     """Decodes one recording. Use it from one thread at a time.
 
-    Reading on from the last frame is cheap, and any other frame costs a decode from its keyframe.
-    A frame is never passed off as another: one that cannot be decoded cleanly is left out.
+    Reading on from the last frame is cheap, and any other frame costs a decode from its keyframe. A
+    frame that cannot be decoded cleanly is left out, never replaced by a neighbour.
     """
 
     def __init__(self, index: Index, pulse: Callable[[float], None] = lambda time: None) -> None:
-        """`pulse` is told the time of each packet that is read, as a sign of life."""
+        """`pulse` is called with the time of each packet that is read, to report progress."""
         self.index = index
         self.damage: list[Span] = []  # found by decoding; the index did not know of it
         self._lost = np.zeros(len(index.times), bool)
         for gap in index.gaps:
             if gap.state is State.UNREADABLE:
-                self._lose(gap.span)
+                self._mark_lost(gap.span)
         self._cursor = Cursor(index, pulse)
-        self._model = self._cursor.demuxer.video.codec_context
+        self._template = self._cursor.demuxer.video.codec_context
         self._run: Run | None = None
         self._exact = Mode(threaded=True, rough=False)
         self._decoders: dict[Mode, av.VideoCodecContext] = {}
@@ -57,7 +57,7 @@ class Reader:
         raise AffrayError(f"{self.index.path.name} is damaged at {time}: it has no picture there.")
 
     def pictures(self, numbers: Iterable[int]) -> Iterator[Picture]:
-        """The frames with some rising numbers, leaving out any that are damaged."""
+        """The frames with these numbers, which must be ascending. Damaged ones are left out."""
         return self._fetch_all(numbers, None)
 
     def luma(self, numbers: Iterable[int]) -> Iterator[tuple[int, np.ndarray]]:
@@ -66,7 +66,7 @@ class Reader:
         return ((picture.number, picture.luma()) for picture in self._fetch_all(numbers, mode))
 
     def keyframe(self, key: int) -> Picture | None:
-        """One of `index.keyframes`, decoded by itself and roughly."""
+        """One of `index.keyframes`, decoded by itself and without the deblocking filter."""
         self._run = None
         number = int(self.index.keyframes[key])
         packet = self._cursor.packet(int(self.index.key_rows[key]))
@@ -82,9 +82,9 @@ class Reader:
         return None
 
     def _fetch_all(self, numbers: Iterable[int], mode: Mode | None) -> Iterator[Picture]:
-        rising = numbers if isinstance(numbers, range) else [int(number) for number in numbers]
-        wanted = rising if isinstance(rising, range) else set(rising)
-        for number in rising:
+        ascending = numbers if isinstance(numbers, range) else [int(number) for number in numbers]
+        wanted = ascending if isinstance(ascending, range) else set(ascending)
+        for number in ascending:
             if picture := self._fetch(number, wanted.__contains__, mode or self._exact):
                 yield picture
 
@@ -92,7 +92,7 @@ class Reader:
         if not 0 <= number < len(self.index.times):
             raise AffrayError(f"{self.index.path.name} has no frame {number}.")
         nearest = self.index.key_before(number)
-        # A picture that is refreshed strip by strip is whole only some way past its keyframe.
+        # With gradual intra refresh a frame may need an earlier keyframe, so try up to three.
         for key in range(nearest, max(nearest - 3, -1), -1):
             if self._lost[number]:
                 return None
@@ -119,19 +119,19 @@ class Reader:
 
     def _decoder(self, mode: Mode) -> av.VideoCodecContext:
         if mode not in self._decoders:
-            self._decoders[mode] = open_decoder(self.index, self._model, mode)
+            self._decoders[mode] = open_decoder(self.index, self._template, mode)
         return self._decoders[mode]
 
     def _picture(self, number: int, frame: av.VideoFrame) -> Picture:
         return Picture(number, float(self.index.times[number]), self.index.shape, frame)
 
     def _note_damage(self, row: int) -> None:
-        if (span := self.index.spoiled_by(row)) and self._lose(span):
+        if (span := self.index.spoiled_by(row)) and self._mark_lost(span):
             self.damage.append(span)
 
-    def _lose(self, span: Span) -> bool:
-        """Mark the frames of a span as lost, and tell whether that is news."""
+    def _mark_lost(self, span: Span) -> bool:
+        """Mark the frames of a span as lost. Returns whether any was not marked already."""
         frames = self._lost[slice(*np.searchsorted(self.index.times, span))]
-        news = not frames.all()
+        newly_lost = not frames.all()
         frames[:] = True
-        return news
+        return newly_lost

@@ -15,7 +15,7 @@ from affray.footage.probe import sound_stream
 from affray.footage.table import UNKNOWN
 
 _REACH = 3.0  # seconds by which sound may be stored before or after its picture
-_JITTER = 0.08  # a timestamp this near the end of the sound before it simply follows on
+_JITTER = 0.08  # seconds: a block this close to the end of the previous one is joined to it
 
 
 class _Anchor(NamedTuple):
@@ -62,9 +62,9 @@ def _decoded(
 
 
 def _timed_packets(index: Index, span: Span) -> Iterator[tuple[float, av.Packet]]:
-    """The sound from a little before a span to a little after.
+    """The sound packets from a little before a span to a little after, with their times.
 
-    Each packet is timed against the frames stored beside it, which carries it over any jump.
+    Each is timed against the frames stored beside it, so it stays in step where timestamps jump.
     """
     first = int(index.key_rows[index.key_before(index.frame_at(span.start - _REACH))])
     last = index.frame_at(span.end + _REACH)

@@ -65,12 +65,12 @@ def read_table(demuxer: Demuxer, progress: Progress) -> Table:
     noted = np.frombuffer(notes, _NOTE)
     if demuxer.kind == "avi":
         _restamp_avi(demuxer.video, noted)
-    broken = noted["broken"] | (_swollen(noted) if demuxer.kind in BARE else False)
+    broken = noted["broken"] | (_oversized(noted) if demuxer.kind in BARE else False)
     noted["doubtful"] |= broken
     return Table(
         rows=noted[list(ROW.names or ())].astype(ROW),
         hidden=noted["hidden"].copy(),
-        broken=broken & (not _is_habit(broken, noted["key"])),
+        broken=broken & (not _is_vendor_quirk(broken, noted["key"])),
         others=noted["others"].copy(),
         end=max(map(_end, last.values()), default=0.0),
         unread=demuxer.size - reached,
@@ -98,14 +98,17 @@ def _note(kind: str, units: Units, packet: av.Packet, others: int) -> bytes:
     )
 
 
-def _is_habit(broken: np.ndarray, keys: np.ndarray) -> bool:
-    """A flaw after nearly every keyframe is a vendor's way of writing, and left to the decoder."""
+def _is_vendor_quirk(broken: np.ndarray, keys: np.ndarray) -> bool:
+    """Whether nearly every keyframe interval has a broken packet.
+
+    That is how some vendors write their files, not damage, so the decoder is left to judge.
+    """
     groups = np.cumsum(keys)
     return bool(keys.sum() >= 3 and len(np.unique(groups[broken])) > 0.9 * keys.sum())
 
 
 def _stamp(kind: str, packet: av.Packet) -> int | None:
-    """Only what the file itself says: FFmpeg fills in the rest by guessing, often wrongly."""
+    """The timestamp stored in the file, or None. FFmpeg guesses missing ones, often wrongly."""
     if kind in ("avi", "asf"):
         return packet.dts
     return None if kind in ("mpeg", "mpegts") and packet.pos is None else packet.pts
@@ -116,14 +119,20 @@ def _end(packet: av.Packet) -> float:
 
 
 def _restamp_avi(video: av.VideoStream, rows: np.ndarray) -> None:
-    """An AVI's frames are timed by counting them, so after a loss only its index is right."""
+    """Take an AVI's timestamps from its index if packets are missing.
+
+    FFmpeg times its frames by counting them, which goes wrong after a loss.
+    """
     if len(video.index_entries) > len(rows):
         stamps = {entry.pos + _AVI_CHUNK_HEADER: entry.timestamp for entry in video.index_entries}
         rows["stamp"] = [stamps.get(position, UNKNOWN) for position in rows["position"].tolist()]
 
 
-def _swollen(rows: np.ndarray) -> np.ndarray:
-    """Rubbish in a bare stream becomes part of the packet before it, and may decode unnoticed."""
+def _oversized(rows: np.ndarray) -> np.ndarray:
+    """Which packets are far too large.
+
+    In a bare stream, garbage becomes part of the packet before it, and may decode with no error.
+    """
     keys = rows["size"][rows["key"]]
     large = max(np.percentile(keys, 90, method="lower") if len(keys) else np.inf, 1024)
     return rows["size"] > 4 * max(large, np.percentile(rows["size"], 99, method="lower"))

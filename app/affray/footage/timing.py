@@ -41,9 +41,10 @@ def showing_order(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 def to_times(stamps: np.ndarray, interval: float) -> np.ndarray:
-    """Rising seconds from zero, for timestamps in showing order.
+    """Increasing times that start at zero, for timestamps in showing order.
 
-    Unknown stamps are filled in, a lone wild one is ignored, and a jump back takes one interval.
+    Unknown stamps are filled in, a single outlier is ignored, and a jump back counts as one
+    interval.
     """
     stamps = _filled(without_spikes(stamps), interval)
     steps = np.diff(stamps)
@@ -77,7 +78,7 @@ def pauses(steps: np.ndarray) -> np.ndarray:
 
 
 def sparse_stretches(times: np.ndarray, end: float) -> list[Stretch]:
-    """Where there are no frames, or too few to follow a blow."""
+    """The stretches with no frames, or with too few a second to analyse."""
     edges = np.append(times, end)
     steps = np.diff(edges)
     paused = pauses(steps)
@@ -90,8 +91,8 @@ def sparse_stretches(times: np.ndarray, end: float) -> list[Stretch]:
     return stretches + [Stretch(*span, State.TOO_POOR) for span in slow]
 
 
-def is_hiccup(gap: Stretch, end: float) -> bool:
-    """A few late frames leave a recording fit to be judged."""
+def is_brief_slowdown(gap: Stretch, end: float) -> bool:
+    """Whether a stretch of low frame rate is short enough to ignore."""
     return gap.state is State.TOO_POOR and gap.span.length < min(_POOR_SECONDS, end)
 
 
@@ -101,7 +102,7 @@ def runs(mask: np.ndarray) -> np.ndarray:
 
 
 def without_spikes(stamps: np.ndarray) -> np.ndarray:
-    """Make unknown any stamp that is far from both its neighbours, where those agree."""
+    """Set to NaN any stamp that is far from both its neighbours, when those are close together."""
     known = np.flatnonzero(np.isfinite(stamps))
     steps = np.diff(stamps[known])
     there, back = steps[:-1], steps[1:]

@@ -10,13 +10,13 @@ _FILLER = b"\xff\x80\x00"
 
 
 class Units:
-    """Looks at the units of one stream's packets. Other codecs' packets always pass."""
+    """Inspects the NAL units in one stream's packets. Other codecs' packets always pass."""
 
     def __init__(self, decoder: av.VideoCodecContext) -> None:
         header = decoder.extradata or b""
         place = {"h264": 4, "hevc": 21}.get(decoder.name, 0)
         self._known, self._h264 = place > 0, decoder.name == "h264"
-        # The bytes that give the length of each unit; 0 if start codes part them instead.
+        # The size of each unit's length prefix in bytes; 0 if start codes separate the units.
         self._prefix = (header[place] & 3) + 1 if 0 < place < len(header) and header[0] == 1 else 0
 
     def filler(self, data: bytes) -> int:
@@ -24,9 +24,10 @@ class Units:
         return len(data) - len(data.rstrip(_FILLER))
 
     def may_skip(self, data: bytes) -> bool:
-        """Whether the decoder may be left to skip a packet if no other frame leans on it.
+        """Whether it is safe to decode this packet with the decoder set to skip unreferenced frames.
 
-        H.264's decoder then passes over damage too, so it must be plain that no frame does.
+        In that mode the H.264 decoder also ignores damage, so the packet must be clearly marked as
+        one that no other frame depends on.
         """
         if not self._h264:
             return True
@@ -38,7 +39,7 @@ class Units:
         return data[at : at + 1] == b"\1"
 
     def has_zeros(self, data: bytes) -> bool:
-        """They may be damage, or padding."""
+        """Whether the packet has a long run of zeros, which may be damage or padding."""
         return self._known and _ZEROS in data
 
     def are_broken(self, data: bytes, has_zeros: bool) -> bool:

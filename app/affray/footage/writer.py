@@ -35,7 +35,7 @@ def create(path: Path, kind: str) -> av.container.OutputContainer:
 
 
 def sound_layout(index: Index) -> Layout | None:
-    """The nearest to a recording's own sound that every player can take."""
+    """The layout closest to the recording's own that every player supports."""
     if not index.format.sound:
         return None
     with Demuxer(index.path, kind=index.format.container) as demuxer:
@@ -73,7 +73,7 @@ class SoundTrack:
 
 
 class Mp4Writer:
-    """Takes pictures in order of time. The file is whole once the `with` block ends well."""
+    """Takes pictures in order of time. The file is complete once the `with` block succeeds."""
 
     def __init__(
         self, path: Path, size: tuple[int, int], rate: float, sound: Layout | None = None
@@ -110,7 +110,7 @@ class Mp4Writer:
         )
         if not self._video.codec_context.is_open:
             self._video.codec_context.colorspace = frame.colorspace
-        number = frame.pts  # the frame may be the reader's own, which knows it by this
+        number = frame.pts  # restored below, since the reader may still identify the frame by it
         frame.pts, frame.time_base, frame.pict_type = ticks(start), TICK, PictureType.NONE
         self._lengths[frame.pts] = ticks(end) - frame.pts
         self._encode(frame)

@@ -25,8 +25,8 @@ from affray.detect.violence.model import Model
 
 LEAST_SHIFT, MOST_SHIFT = 3.0, 7.0  # in log-odds
 CLEARANCE = 1.0  # how far a lesson takes its own examples past the threshold
-ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)  # the first that keeps the fights is used
-INCIDENT_ONSET = 0.55  # these act on every camera, so their reach is short
+ONSETS = (0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)  # the first that loses no fight is used
+INCIDENT_ONSET = 0.55  # high, because lessons from incidents act on every camera
 CONTRAST = 150  # nearest anchors of the opposite kind, and one more for each example
 INCIDENT_WINDOWS = 8
 MOST_FROM_A_CLIP = 60
@@ -48,9 +48,9 @@ class Fitted(NamedTuple):
 
 
 class References:
-    """The fights that a model was not fitted to, side by side.
+    """The reference fights, which the model was not fitted to.
 
-    They are always tried as if filmed in the taught view, which is the worst that could happen.
+    A lesson is checked as if they had all been filmed in its own view, which is the worst case.
     """
 
     def __init__(self, model: Model) -> None:
@@ -66,7 +66,7 @@ class References:
             for number, part in enumerate(parts)
         )
 
-    def hold(self, vectors: np.ndarray, spread: float) -> np.ndarray:
+    def may_include(self, vectors: np.ndarray, spread: float) -> np.ndarray:
         """Which vectors may come from these fights, or from training's altered copies of them.
 
         Those are the ones that lie nearer to a fight than the fights usually lie to each other.
@@ -98,37 +98,40 @@ class References:
 
 
 def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) -> Fitted:
-    """`model` has no correction yet. Each view gets the widest lesson that keeps the fights."""
+    """Fit a correction for `model`, which must not have one yet.
+
+    Each view gets the widest lesson that loses no reference fight.
+    """
     references = References(model)
     alarms = [
-        it._replace(samples=_alarming(model, it.samples)) for it in examples if not it.violent
+        it._replace(samples=_alarm_regions(model, it.samples)) for it in examples if not it.violent
     ]
-    incidents = [_leading(model, it.samples) for it in examples if it.violent]
-    missed = [_leading(model, it.samples) for it in examples if _is_missed(model, it)]
-    teacher = _Teacher(model, references, incidents, [it.samples for it in alarms])
+    incidents = [_best_regions(model, it.samples) for it in examples if it.violent]
+    missed = [_best_regions(model, it.samples) for it in examples if _is_missed(model, it)]
+    fitter = _LessonFitter(model, references, incidents, [it.samples for it in alarms])
     lessons, refusals = [], []
     groups = _by_view(alarms)
     for done, group in enumerate(groups):
         progress(done / len(groups), f"Learning from {group[0].name}")
-        if lesson := teacher.against(Samples.join(it.samples for it in group)):
+        if lesson := fitter.for_false_alarms(Samples.join(it.samples for it in group)):
             lessons.append(lesson)
         else:
             names = ", ".join(dict.fromkeys(it.name for it in group))
             refusals.append(
-                f"The false alarms from {names} look so like reference fights that learning them "
-                "would lower recall. Check their labels in the library."
+                f"The false alarms from {names} are so similar to known fights that learning "
+                "them would make the model miss fights. Check their labels in the library."
             )
     if missed:
-        lessons.append(teacher.towards(Samples.join(missed)))
-    return Fitted(teacher.correction(lessons), refusals)
+        lessons.append(fitter.for_incidents(Samples.join(missed)))
+    return Fitted(fitter.correction(lessons), refusals)
 
 
-class _Teacher:
+class _LessonFitter:
     def __init__(
         self, model: Model, references: References, incidents: list[Samples], alarms: list[Samples]
     ) -> None:
         self.spread = spread_of(model.vectors)
-        free = ~references.hold(model.vectors, self.spread)
+        free = ~references.may_include(model.vectors, self.spread)
         fights = [model.vectors[free & model.violent], *(it.vectors for it in incidents)]
         calm = [model.vectors[~model.violent], *(it.vectors for it in alarms)]
         self.anchors = np.concatenate([*fights, *calm])
@@ -139,7 +142,7 @@ class _Teacher:
         self._views = _NO_VIEWS  # those taught so far
         self._shifts: list[np.ndarray] = []  # on the reference fights, for each of those views
 
-    def against(self, alarms: Samples) -> Lesson | None:
+    def for_false_alarms(self, alarms: Samples) -> Lesson | None:
         """The widest lesson for one view that loses no reference fight, if there is one."""
         references = self._references
         shift = self._shift_from(self._model.score(alarms).peak)
@@ -156,12 +159,12 @@ class _Teacher:
                 return lesson
         return None
 
-    def towards(self, incidents: Samples) -> Lesson:
+    def for_incidents(self, incidents: Samples) -> Lesson:
         shift = self._shift_from(self._model.score(incidents).values.min())
         return self._lesson(incidents, range(self._fights, len(self.anchors)), _NO_VIEWS, shift)
 
     def correction(self, lessons: Sequence[Lesson]) -> Correction | None:
-        """It keeps only the anchors that the lessons use."""
+        """A correction made of the lessons, with only the anchors that they use."""
         if not lessons:
             return None
         used = np.unique(np.concatenate([lesson.contrast for lesson in lessons]))
@@ -169,12 +172,19 @@ class _Teacher:
         return Correction(self.anchors[used], self.spread, tuple(renumbered))
 
     def _shift_from(self, score: float) -> float:
-        """No more than the example needs, so that a clear fight in its view stays flagged."""
+        """The shift that takes a score just past the threshold.
+
+        It is kept small, so that a clear fight in the same view is still flagged.
+        """
         gap = abs(logit(score) - logit(self._model.threshold))
         return float(np.clip(gap + CLEARANCE, LEAST_SHIFT, MOST_SHIFT))
 
     def _earlier_shifts(self, lesson: Lesson) -> np.ndarray:
-        """A camera by day and at dusk may get two lessons, which must pass the check together."""
+        """The shifts that earlier lessons for the same view give the reference fights.
+
+        One camera may get two lessons, say by day and at dusk, and they must pass the check
+        together.
+        """
         shared = compress(self._shifts, lesson.acts_in(self._views))
         return np.min([np.zeros(len(self._reference_vectors)), *shared], axis=0)
 
@@ -191,7 +201,7 @@ def _is_missed(model: Model, example: Example) -> bool:
     return example.violent and curve(model.score(example.samples)).peak < model.threshold
 
 
-def _alarming(model: Model, samples: Samples) -> Samples:
+def _alarm_regions(model: Model, samples: Samples) -> Samples:
     """The regions that raised the alarm or came close to it, and at least the highest."""
     values = model.score(samples).values
     near = shifted(np.array(model.threshold), np.array(-1.0))
@@ -199,14 +209,14 @@ def _alarming(model: Model, samples: Samples) -> Samples:
     return samples[np.sort(rows[values[rows] >= min(near, values.max())])]
 
 
-def _leading(model: Model, samples: Samples) -> Samples:
+def _best_regions(model: Model, samples: Samples) -> Samples:
     """The best region of each of the best windows: a fight is in one place, and has lulls."""
     rows = leaders(samples.spans, model.score(samples).values)
     return samples[np.sort(rows[:INCIDENT_WINDOWS])]
 
 
 def _by_view(examples: Sequence[Example]) -> list[list[Example]]:
-    """Each joins the first group whose first example shows the same scene."""
+    """Group examples by scene, comparing each with the first example of every group."""
     views = np.array([it.samples.views.mean(axis=0) for it in examples])
     alike = view_likeness(views, views) >= SAME_VIEW
     groups: dict[int, list[Example]] = {}

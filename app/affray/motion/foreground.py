@@ -1,4 +1,4 @@
-"""What moves in a scene, apart from the light, the noise and the camera itself."""
+"""Finding what moves in a scene, ignoring lighting, noise and the camera's own motion."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class FrameChange(NamedTuple):
 
 
 def detail(overview: np.ndarray) -> np.ndarray:
-    """The picture less its local brightness, which is where lighting and soft shadows show."""
+    """The picture minus its local brightness, which removes lighting and soft shadows."""
     smooth = cv2.blur(overview, (3, 3))
     return cv2.addWeighted(smooth, 1, cv2.blur(overview, (15, 15)), -1, 128)
 
@@ -74,7 +74,7 @@ def is_choppy(details: Sequence[np.ndarray], steps: Sequence[FrameChange], secon
     fresh = np.flatnonzero(areas > 0.15 * areas.max()).tolist()
     if not 2 <= len(fresh) < FEWEST_FRESH * seconds or np.diff(fresh).min() < 3:
         return False
-    # A keyframe changes the picture in bursts too, but faintly, and a clock in a few pixels.
+    # Ignore bursts that are faint, as at a keyframe, or cover few pixels, as a clock does.
     bold = [np.mean(cv2.absdiff(details[at], details[at + 1]) > BOLD_CHANGE) for at in fresh]
     if np.median(bold) < BODY_SHARE:
         return False

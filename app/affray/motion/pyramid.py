@@ -32,7 +32,7 @@ class Pyramid:
         size = fit(shown, OVERVIEW_PIXELS)
         while luma.shape[1] >= 2 * size[0] and luma.shape[0] >= 2:
             luma = halve(luma)
-            if luma.shape[1] >= WIDEST:  # no cut needs more, and the decoder gets its frame back
+            if luma.shape[1] >= WIDEST:  # too large to need; dropping it frees the decoded frame
                 self._levels.clear()
             self._levels.append(luma)
         self.overview = cv2.resize(luma, size)

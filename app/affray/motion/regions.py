@@ -7,9 +7,9 @@ import numpy as np
 
 MOST_REGIONS = 4
 SMALLEST = 6  # half-overview pixels: a figure about a twentieth of the picture's height
-FEWEST_PIXELS = 30  # recorded ones, along a patch: with fewer it is a blur
+FEWEST_PIXELS = 30  # the least side of a patch in recorded pixels; a smaller one is too blurred
 SIZE_STEP = 1.35
-SIZE_BIAS = 0.35  # a whole body beats its own busiest limb
+SIZE_BIAS = 0.35  # favours larger patches, so a whole body is chosen over its busiest limb
 SECOND_LOOK = 0.2
 LEAST_ACTIVITY = 0.02
 MARGIN = 1.6
@@ -32,15 +32,17 @@ def find_regions(foreground: np.ndarray, fineness: float, margin: float = MARGIN
     height, width = foreground.shape
     activity = cv2.resize(foreground, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
     sides = _sides(FEWEST_PIXELS / (2 * fineness), 0.75 * min(activity.shape))
-    merit = np.stack([_contrast(activity, side) * (side / SMALLEST) ** SIZE_BIAS for side in sides])
+    strength = np.stack(
+        [_contrast(activity, side) * (side / SMALLEST) ** SIZE_BIAS for side in sides]
+    )
     regions: list[Square] = []
-    while len(regions) < MOST_REGIONS and merit.max() > LEAST_ACTIVITY:
-        level, y, x = map(int, np.unravel_index(merit.argmax(), merit.shape))
+    while len(regions) < MOST_REGIONS and strength.max() > LEAST_ACTIVITY:
+        level, y, x = map(int, np.unravel_index(strength.argmax(), strength.shape))
         side = min(2 * margin * sides[level], width, height)
         left = min(max(2 * x + 1 - side / 2, 0), width - side)
         top = min(max(2 * y + 1 - side / 2, 0), height - side)
         regions.append(Square(left, top, side))
-        for other, plane in enumerate(merit):
+        for other, plane in enumerate(strength):
             # The same place may be looked at again, but only at a very different size.
             reach = round(0.7 * max(sides[level], sides[other]))
             near = plane[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1]

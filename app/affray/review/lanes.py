@@ -90,7 +90,10 @@ class Timeline:
         return self.slots[recording].offset + time
 
     def clock_at(self, position: float) -> datetime | None:
-        """For a ruler. A frame's own time is its source's `clock`, which follows any jumps."""
+        """The clock time at a position, for the ruler.
+
+        For a frame's time use its source's `clock`, which allows for jumps in the recorder's clock.
+        """
         return None if self.origin is None else wall_clock(self.origin + position, self.zone)
 
     def at_clock(self, camera: str, local: datetime) -> Moment | None:
@@ -107,7 +110,7 @@ class Timeline:
 
 
 def _lay_out(sources: Sequence[Source], clocks: dict[str, CorrectedClock], origin: float) -> Lane:
-    """A recording without a clock follows the one before it by name."""
+    """Place a camera's recordings on the axis. One with no clock follows the previous by name."""
     starts = {it.id: clocks[it.id].instant(0.0) - origin for it in sources if it.id in clocks}
     first = next((place for place, source in enumerate(sources) if source.id in starts), 0)
     end = starts.get(sources[first].id, 0.0) - sum(source.duration for source in sources[:first])

@@ -1,6 +1,6 @@
 """Worker processes under supervision: one that crashes or hangs is replaced, and its task reported.
 
-This module imports nothing heavy, so that workers can be starting while the caller still is.
+This module imports nothing heavy, so that workers can start while the caller is still loading.
 """
 
 import ctypes
@@ -36,8 +36,8 @@ class Task(NamedTuple):
 class Done(NamedTuple):
     ticket: Hashable
     value: Any = None
-    error: str | None = None  # the task's own message
-    fault: str | None = None  # what became of its worker: worth another try
+    error: str | None = None  # the message of an `AffrayError` that the task raised
+    fault: str | None = None  # a crash, a hang or an unexpected exception; the task may be retried
 
 
 class Pool(Protocol):
@@ -68,7 +68,7 @@ def cores() -> int:
 
 
 def attempt(task: Task, shared: object, progress: Callable[[float, str], None]) -> Done:
-    """Run a task, where no exception may cost the rest of the batch."""
+    """Run a task, and return any exception as a result so that the batch can go on."""
     try:
         return Done(task.ticket, task.function(shared, progress, *task.arguments))
     except AffrayError as error:
@@ -81,7 +81,7 @@ def attempt(task: Task, shared: object, progress: Callable[[float, str], None]) 
 class _Worker:
     process: multiprocessing.process.BaseProcess
     pipe: Connection
-    heard: float = field(default_factory=time.monotonic)
+    last_message_at: float = field(default_factory=time.monotonic)
     ready: bool = False
     task: Task | None = None
     share: float = 0.0
@@ -112,17 +112,17 @@ class LocalPool:
     def submit(self, task: Task) -> None:
         idle = [worker for worker in self._workers if not worker.task]
         worker = max(idle, key=lambda each: each.ready) if idle else self._start()
-        worker.task, worker.share, worker.heard = task, 0.0, time.monotonic()
+        worker.task, worker.share, worker.last_message_at = task, 0.0, time.monotonic()
         if worker.ready:
             _send(worker.pipe, task)
 
     def wait(self, timeout: float) -> list[Done]:
-        spoke = wait([worker.pipe for worker in self._workers], timeout)
+        readable = wait([worker.pipe for worker in self._workers], timeout)
         done = []
         for worker in list(self._workers):
-            if worker.pipe in spoke:
+            if worker.pipe in readable:
                 done += self._listen(worker)
-            elif worker.task and time.monotonic() - worker.heard > self.patience:
+            elif worker.task and time.monotonic() - worker.last_message_at > self.patience:
                 done += self._retire(worker, "stopped responding")
         return done
 
@@ -146,10 +146,10 @@ class LocalPool:
             received = worker.pipe.recv_bytes()
         except (EOFError, OSError):
             return self._retire(worker, "crashed")
-        message, worker.heard = pickle.loads(received), time.monotonic()
+        message, worker.last_message_at = pickle.loads(received), time.monotonic()
         if isinstance(message, Done):
             worker.task = None
-            if len(received) > _LARGE_RESULT:  # a process keeps the memory that such a task took
+            if len(received) > _LARGE_RESULT:  # replace the worker to free the memory it took
                 self._retire(worker, "was replaced")
             return [message]
         if worker.ready:
@@ -175,15 +175,15 @@ def _send(pipe: Connection, message: object) -> None:
 
 
 def _serve(pipe: Connection, background: bool) -> None:
-    """A worker's life. It ends when the pipe closes, so it cannot outlive a killed parent."""
+    """A worker's main loop. It ends when the pipe closes, so it cannot outlive a killed parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    gc.set_threshold(100_000)  # loading libraries makes objects by the million, and no garbage
+    gc.set_threshold(100_000)  # imports create millions of objects and no garbage
     from affray.scan.tasks import keep_to_one_core
 
     keep_to_one_core()
     if background:
-        _give_way()
+        _lower_priority()
     last = 0.0
 
     def progress(share: float, _: str) -> None:
@@ -197,18 +197,18 @@ def _serve(pipe: Connection, background: bool) -> None:
         shared = pipe.recv()
         while True:
             pipe.send(attempt(pipe.recv(), shared, progress))
-            _tidy()
+            _release_memory()
 
 
-def _tidy() -> None:
-    """Keep memory flat over a long night. Left alone, glibc holds on to much of what was freed."""
+def _release_memory() -> None:
+    """Return freed memory to the system, which glibc would otherwise keep during a long scan."""
     gc.collect(0)
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
 
-def _give_way() -> None:
-    """Playback comes first."""
+def _lower_priority() -> None:
+    """Run below normal priority, so that playback stays smooth during a scan."""
     if sys.platform == "win32":
         this_process, below_normal = ctypes.c_void_p(-1), 0x4000
         ctypes.windll.kernel32.SetPriorityClass(this_process, below_normal)

@@ -1,6 +1,6 @@
-"""Clips as other cameras might have recorded them, so that training sees more than it was given.
+"""Augmentation: clips altered to look as if other cameras had recorded them.
 
-Violent and ordinary clips are altered alike: a nuisance must say nothing about the label.
+Violent and ordinary clips are altered alike, so that an alteration says nothing about the label.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ from affray.footage.index import Index, Overrides, read_index
 from affray.footage.reader import Reader
 
 Effect = Callable[[np.ndarray, float], np.ndarray]
-"""From a luma plane and its time to another plane."""
+"""Takes a luma plane and its time, and returns the altered plane."""
 
 
 class AlteredReader(Reader):
@@ -84,7 +84,7 @@ def shake(rng: np.random.Generator) -> Effect:
 
 
 def burnt_in_clock(rng: np.random.Generator) -> Effect:
-    """Some count seconds and some count frames, which never stop changing."""
+    """A clock drawn on the picture. It counts seconds, or frames and so changes constantly."""
     x, y, size = rng.uniform(0.02, 0.6), rng.choice([0.08, 0.95]), rng.uniform(0.5, 1.2) / 480
     start, rate, font = rng.integers(99_999), rng.choice([1, 25, 30, 100]), int(rng.integers(3))
 

@@ -18,7 +18,7 @@ from affray.train.dataset import LabelledClip
 
 VIOLENT_SHARE = 0.6  # of the windows of a violent clip
 MOST_VIOLENT, MOST_ORDINARY = 3000, 8000  # examples: these bound time, memory and the model's size
-FAIR_SHARE = 8  # regions: a source with more counts for less each, or one camera would rule
+FAIR_SHARE = 8  # regions: a source with more is weighted down, so that no camera dominates
 
 
 class Bag(NamedTuple):
@@ -51,7 +51,7 @@ def fit_bags(
         rows = np.r_[rng.permutation(best)[:MOST_VIOLENT], hardest[:MOST_ORDINARY]]
         return Examples(vectors[rows], violent[rows], weights[rows])
 
-    # Equal merit leaves each window's first region, its busiest, in front.
+    # With equal merit the first region of each window is chosen, which is its busiest.
     rough = fit(choose(np.where(violent, 0, rng.random(len(vectors))), 1.0), rng)
     examples = choose(margins(rough, vectors), VIOLENT_SHARE)
     return fit(examples, rng), examples

@@ -39,7 +39,7 @@ def read_dataset(path: Path) -> list[LabelledClip]:
             f"{path} has no labelled clips. Give a labels.csv, or a folder whose sub-folders "
             "are named for their label, such as violent and ordinary, or Fight and NonFight."
         )
-    return _each_once(clips)
+    return _without_duplicates(clips)
 
 
 def _label(text: str) -> bool | None:
@@ -80,7 +80,7 @@ def _from_table(table: Path) -> Iterator[LabelledClip]:
 
 
 def _rows(table: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """The filled rows below the header, which also tells what separates the cells."""
+    """The non-empty rows with their line numbers. The delimiter is found from the header."""
     try:
         lines = table.read_text(encoding="utf-8-sig").splitlines(keepends=True)
         for delimiter in ",;\t":
@@ -98,7 +98,7 @@ def _rows(table: Path) -> Iterator[tuple[int, dict[str, str]]]:
     raise AffrayError(f"{table} has no header row with the columns 'file' and 'label'.")
 
 
-def _each_once(clips: list[LabelledClip]) -> list[LabelledClip]:
+def _without_duplicates(clips: list[LabelledClip]) -> list[LabelledClip]:
     first: dict[Path, LabelledClip] = {}
     for clip in clips:
         if first.setdefault(clip.path, clip) != clip:

@@ -32,7 +32,7 @@ class ScoredClip(NamedTuple):
 
 class Fold(NamedTuple):
     model: Model
-    scored: list[ScoredClip]  # of clips whose sources the model has not seen
+    scored: list[ScoredClip]  # clips from sources that the model has not seen
 
 
 def try_model(model: Model, described: Sequence[Described], progress: Progress) -> list[ScoredClip]:
@@ -52,7 +52,7 @@ def cross_validate(
     for violent in (True, False):
         if len({clip.source for clip in clips if clip.violent == violent and not clip.test}) < 2:
             raise AffrayError(
-                "Folds need violent clips from two sources or more, and ordinary ones likewise. "
+                "Cross-validation needs at least two sources each of violent and ordinary clips. "
                 "To test a model as it is, give --model."
             )
     folds = assign_folds(clips, np.random.default_rng(options.seed))

@@ -1,4 +1,4 @@
-"""Fitting an extractor, which needs no labels: PCA, the UAM and T for each kind of descriptor."""
+"""Fitting an extractor, which needs no labels: PCA, the UAM and T for quota kind of descriptor."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -65,17 +65,17 @@ def fit_stream(
         descriptors = vocabulary.project(region[kind])
         scatter += evidence_weight(descriptors) * vocabulary.attributes.scatter(descriptors)
     start = random_factors(vocabulary.attributes.variances, RANK, rng)
-    factors = _after(fit_factors(start, statistics, scatter), FACTOR_ROUNDS)
+    factors = _nth(fit_factors(start, statistics, scatter), FACTOR_ROUNDS)
     return Stream(vocabulary, factors), statistics
 
 
 def sample_regions(clips: Sequence[Described], rng: np.random.Generator) -> list[Descriptors]:
-    """Some regions of each clip, so that a long clip has no more say than a short one."""
-    each = -(-MOST_REGIONS // len(clips))
+    """Sample regions equally from quota clip, so that long clips do not dominate."""
+    quota = -(-MOST_REGIONS // len(clips))
     kept: list[Descriptors] = []
     for number in rng.permutation(len(clips))[:MOST_REGIONS]:
         regions = clips[number].regions()
-        for row in rng.permutation(len(regions))[:each]:
+        for row in rng.permutation(len(regions))[:quota]:
             kept.append({kind: array.copy() for kind, array in regions[row].items()})
     if len(kept) < 2:
         raise AffrayError("Nothing moves in the clips, so there is nothing to learn from.")
@@ -85,11 +85,11 @@ def sample_regions(clips: Sequence[Described], rng: np.random.Generator) -> list
 def _fit_vocabulary(
     kind: str, regions: Sequence[Descriptors], components: int, rng: np.random.Generator
 ) -> Vocabulary:
-    each = -(-MOST_DESCRIPTORS // len(regions))
-    sample = np.vstack([rng.permutation(region[kind])[:each] for region in regions]).astype("f4")
+    quota = -(-MOST_DESCRIPTORS // len(regions))
+    sample = np.vstack([rng.permutation(region[kind])[:quota] for region in regions]).astype("f4")
     centre, axes = sample.mean(axis=0), _principal_axes(sample, WIDTH)
     rounds = fit_attributes((sample - centre) @ axes, components, rng)
-    return Vocabulary(kind, centre, axes, _after(rounds, ATTRIBUTE_ROUNDS)[0])
+    return Vocabulary(kind, centre, axes, _nth(rounds, ATTRIBUTE_ROUNDS)[0])
 
 
 def _principal_axes(rows: np.ndarray, most: int) -> np.ndarray:
@@ -97,5 +97,5 @@ def _principal_axes(rows: np.ndarray, most: int) -> np.ndarray:
     return np.ascontiguousarray(axes[:, ::-1][:, :most], np.float32)
 
 
-def _after(rounds: Iterator[T], count: int) -> T:
+def _nth(rounds: Iterator[T], count: int) -> T:
     return next(islice(rounds, count - 1, None))

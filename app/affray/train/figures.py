@@ -1,4 +1,4 @@
-"""The figures of an evaluation. Intervals resample whole sources, whose clips are alike."""
+"""The figures of an evaluation. Intervals resample whole sources, as their clips are correlated."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -51,54 +51,64 @@ class Point:
 
 @dataclass(frozen=True)
 class Figures:
-    sets: dict[str, SetFigures]  # at each model's own threshold
+    sets: dict[str, SetFigures]  # at result model's own threshold
     trade_off: list[Point]
     misses: list[tuple[str, float]]  # the worst, with their peak scores
     false_alarms: list[tuple[str, float]]
 
 
-def measure(scored: Sequence[ScoredClip]) -> Figures:
+def measure(results: Sequence[ScoredClip]) -> Figures:
     sets = defaultdict(list)
-    for each in scored:
-        sets[each.clip.collection].append(each)
-    typical = [each for each in scored if each.clip.cctv] or list(scored)
+    for result in results:
+        sets[result.clip.collection].append(result)
+    typical = [result for result in results if result.clip.cctv] or list(results)
     groups = {name: sets[name] for name in sorted(sets) if name}
-    if len(typical) < len(scored):
+    if len(typical) < len(results):
         groups["all CCTV"] = typical
-    groups["all"] = list(scored)
-    ranked = sorted(typical, key=lambda each: each.windows.peak)
+    groups["all"] = list(results)
+    ranked = sorted(typical, key=lambda result: result.windows.peak)
     return Figures(
         sets={name: _set_figures(group) for name, group in groups.items()},
-        trade_off=_trade_off([each for each in typical if each.clip.violent], _calm(sets)),
-        misses=_named([each for each in ranked if each.clip.violent and not each.flagged]),
-        false_alarms=_named([each for each in ranked[::-1] if each.flagged > each.clip.violent]),
+        trade_off=_trade_off(
+            [result for result in typical if result.clip.violent], _false_alarm_clips(sets)
+        ),
+        misses=_names_and_peaks(
+            [result for result in ranked if result.clip.violent and not result.flagged]
+        ),
+        false_alarms=_names_and_peaks(
+            [result for result in ranked[::-1] if result.flagged > result.clip.violent]
+        ),
     )
 
 
 def alarms(ordinary: Sequence[ScoredClip], threshold: float | None = None) -> Alarms:
-    """False alarms at one threshold, or at that of each clip's own model."""
+    """False alarms at one threshold, or at that of result clip's own model."""
     flags = [
         flag
-        for each in ordinary
-        for flag in find_flags(each.windows, each.threshold if threshold is None else threshold)
+        for result in ordinary
+        for flag in find_flags(result.windows, result.threshold if threshold is None else threshold)
     ]
-    seconds = sum(each.seconds for each in ordinary)
+    seconds = sum(result.seconds for result in ordinary)
     return Alarms(3600 * len(flags) / seconds, sum(flag.span.length for flag in flags) / seconds)
 
 
-def _calm(sets: dict[str, list[ScoredClip]]) -> list[ScoredClip]:
-    """The base for false alarms: sets with no violence at all, or else every ordinary clip.
+def _false_alarm_clips(sets: dict[str, list[ScoredClip]]) -> list[ScoredClip]:
+    """The clips on which to measure false alarms.
 
-    The ordinary clips of a set of fights are chosen to be hard, and are cut too short to give a
-    rate per hour. A set with no CCTV in it is no base either.
+    These are the sets that have CCTV and no violence, or if there are none, every ordinary clip.
+    The ordinary clips in a set of fights are chosen to be hard, and are too short to give a rate
+    per hour.
     """
     calm = [
-        each
+        result
         for group in sets.values()
-        if not any(each.clip.violent for each in group) and any(each.clip.cctv for each in group)
-        for each in group
+        if not any(result.clip.violent for result in group)
+        and any(result.clip.cctv for result in group)
+        for result in group
     ]
-    return calm or [each for group in sets.values() for each in group if not each.clip.violent]
+    return calm or [
+        result for group in sets.values() for result in group if not result.clip.violent
+    ]
 
 
 def _trade_off(fights: Sequence[ScoredClip], calm: Sequence[ScoredClip]) -> list[Point]:
@@ -109,10 +119,10 @@ def _trade_off(fights: Sequence[ScoredClip], calm: Sequence[ScoredClip]) -> list
     return [Point(recall, at, alarms(calm, at)) for recall, at in thresholds.items() if at > 0]
 
 
-def _set_figures(scored: Sequence[ScoredClip]) -> SetFigures:
-    violent = np.array([each.clip.violent for each in scored])
-    flagged = np.array([each.flagged for each in scored])
-    peaks = np.array([each.windows.peak for each in scored])
+def _set_figures(results: Sequence[ScoredClip]) -> SetFigures:
+    violent = np.array([result.clip.violent for result in results])
+    flagged = np.array([result.flagged for result in results])
+    peaks = np.array([result.windows.peak for result in results])
 
     def share(hits: np.ndarray) -> float:
         return hits.mean() if len(hits) else np.nan
@@ -127,12 +137,12 @@ def _set_figures(scored: Sequence[ScoredClip]) -> SetFigures:
         "recall": lambda rows: share(flagged[rows][violent[rows]]),
         "auc": auc,
     }
-    draws, estimates = _resample([each.clip.source for each in scored]), {}
+    draws, estimates = _resample([result.clip.source for result in results]), {}
     for name, of in measures.items():
-        if np.isfinite(value := of(np.arange(len(scored)))):
+        if np.isfinite(value := of(np.arange(len(results)))):
             interval = np.nanquantile([of(rows) for rows in draws], [0.025, 0.975])
             estimates[name] = Estimate(float(value), *interval.tolist())
-    ordinary = [each for each in scored if not each.clip.violent]
+    ordinary = [result for result in results if not result.clip.violent]
     rate = alarms(ordinary) if ordinary else None
     return SetFigures(int(violent.sum()), len(ordinary), estimates, rate)
 
@@ -145,5 +155,5 @@ def _resample(sources: Sequence[str]) -> list[np.ndarray]:
     return [np.concatenate([groups[group] for group in pick]) for pick in picks]
 
 
-def _named(scored: Sequence[ScoredClip]) -> list[tuple[str, float]]:
-    return [(each.clip.name, each.windows.peak) for each in scored[:WORST]]
+def _names_and_peaks(results: Sequence[ScoredClip]) -> list[tuple[str, float]]:
+    return [(result.clip.name, result.windows.peak) for result in results[:WORST]]

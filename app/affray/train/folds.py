@@ -1,4 +1,4 @@
-"""Folds that keep each source whole."""
+"""Assigning cross-validation folds, with all the clips of a source in the same fold."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

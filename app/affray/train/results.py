@@ -1,4 +1,4 @@
-"""An evaluation as files: its figures, its plot, and the model of each fold."""
+"""An evaluation as files: its figures, its plot, and the model of result fold."""
 
 import json
 from collections.abc import Sequence
@@ -20,11 +20,11 @@ def prepare_folder(folder: Path) -> None:
 
 def save_results(folds: Sequence[Fold], figures: Figures, folder: Path) -> None:
     clips = []
-    for number, (model, scored) in enumerate(folds, 1):
+    for number, (model, results) in enumerate(folds, 1):
         save_model(model, folder / f"fold-{number}.npz")
         clips += [
-            {"file": each.clip.name, "fold": number, "peak_score": each.windows.peak}
-            for each in scored
+            {"file": result.clip.name, "fold": number, "peak_score": result.windows.peak}
+            for result in results
         ]
     document = {"schema": 1, **asdict(figures), "clips": clips}
     (folder / "figures.json").write_text(json.dumps(document, indent=1), encoding="utf-8")

@@ -19,7 +19,7 @@ from affray.train.folds import FOLDS, assign_folds
 from affray.train.parallel import on_threads
 
 RECALL = 0.8  # the threshold is set to find this share of unseen fights
-FEWEST_FIGHTS = 5  # to measure that on
+FEWEST_FIGHTS = 5  # fewer are too few to set the threshold from
 MOST_REFERENCES, MOST_KEPT = 500, 4000  # fights and examples that the model file carries
 SPREAD = 1.5  # the standard deviation of the log-odds that a calibration gives
 
@@ -102,7 +102,7 @@ def _out_of_fold(
 
 
 def _threshold(fights: Sequence[Reference]) -> tuple[float, float | None]:
-    """The threshold and its recall. With too few fights to measure on, even odds decide."""
+    """The threshold and its recall. With too few fights to measure recall, the threshold is 0.5."""
     peaks = np.array([curve(fight.scores).peak for fight in fights])
     if np.count_nonzero(peaks) < FEWEST_FIGHTS:
         return 0.5, None

@@ -23,7 +23,7 @@ def run(paths: Sequence[Path] = (), *, demo: bool = False) -> int:
 
     def report(_: type, error: BaseException, __: TracebackType | None) -> None:
         message = explain(error)
-        if not window.findChild(QMessageBox):  # an error in painting would bury the screen in them
+        if not window.findChild(QMessageBox):  # a painting error would open them without end
             complain(window, message)
 
     sys.excepthook = report
@@ -36,7 +36,7 @@ def run(paths: Sequence[Path] = (), *, demo: bool = False) -> int:
 
 
 def start_qt() -> QApplication:
-    # Painting takes the interpreter back from busy threads hundreds of times a frame.
+    # Painting needs the GIL hundreds of times a frame, so busy threads must release it quickly.
     sys.setswitchinterval(0.0005)
     qInstallMessageHandler(_explain_failure_to_start)
     app = QApplication(["Affray"])
@@ -46,7 +46,10 @@ def start_qt() -> QApplication:
 
 
 def _explain_failure_to_start(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
-    """Qt aborts if the display refuses it, and blames a library that `check_system` has found."""
+    """Replace Qt's message when it cannot connect to the display.
+
+    Qt would abort and blame xcb-cursor, although `check_system` has found that library.
+    """
     if kind == QtMsgType.QtFatalMsg:
         print(f"affray: {NO_DISPLAY}", file=sys.stderr, flush=True)
         os._exit(1)

@@ -1,4 +1,4 @@
-"""The case's recordings, camera by camera, with what became of each file."""
+"""The case's recordings, camera by camera, with the state of each file."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QShowEvent
@@ -136,7 +136,7 @@ class FootageList(QWidget):
 
 
 def _fill(entry: QTreeWidgetItem, source: Source) -> None:
-    word, icon, colour = _standing(source)
+    word, icon, colour = _status_style(source)
     entry.setText(0, source.path.name)
     entry.setIcon(0, theme.icon(icon, colour))
     entry.setText(1, word)
@@ -146,7 +146,7 @@ def _fill(entry: QTreeWidgetItem, source: Source) -> None:
         entry.setToolTip(number, tip("\n".join(filter(None, notes))))
 
 
-def _standing(source: Source) -> tuple[str, str, QColor]:
+def _status_style(source: Source) -> tuple[str, str, QColor]:
     """A word, an icon and a colour. Only a recording that is judged throughout gets a tick."""
     presence, duration = source.recording.presence, format_time(source.duration, millis=False)
     if presence is not Presence.PRESENT:

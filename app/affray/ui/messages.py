@@ -11,7 +11,7 @@ from affray.core.errors import AffrayError
 
 
 def explain(error: BaseException) -> str:
-    """An error in words for the user. One that nobody foresaw is logged in full."""
+    """The message to show the user for an error. An unexpected error is also logged in full."""
     if isinstance(error, AffrayError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:

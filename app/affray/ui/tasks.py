@@ -50,7 +50,7 @@ class BackgroundTask(QThread):
 
 
 class TaskBar(QWidget):
-    """A task's title, progress and cancel button. It hands on the result, and then goes."""
+    """A task's title, progress and cancel button. It passes on the result, then removes itself."""
 
     def __init__(self, title: str, task: BackgroundTask, then: Callable[[Any], object]) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class TaskBar(QWidget):
         task.progressed.connect(self._show)
         task.succeeded.connect(self._succeed)
         task.failed.connect(self._fail)
-        task.finished.connect(self._go)
+        task.finished.connect(self._remove)
 
     def abandon(self) -> None:
         """Cancel the task, wait for it, and ignore whatever it has done."""
@@ -89,7 +89,7 @@ class TaskBar(QWidget):
         if self.running:
             complain(self.window(), message, self.title)
 
-    def _go(self) -> None:
+    def _remove(self) -> None:
         self.running = False
         self.deleteLater()
 

@@ -42,7 +42,7 @@ def _icon(name: str, colour: str) -> QIcon:
 
 @cache
 def symbol(name: str) -> QImage:
-    """A dark icon that any thread may paint, once the window's thread has asked for it."""
+    """A dark icon as an image that any thread can paint. Call this on the window's thread first."""
     return icon(name, SCREEN).pixmap(32, 32).toImage()
 
 

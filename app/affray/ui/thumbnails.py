@@ -24,11 +24,11 @@ class ThumbnailRequest(NamedTuple):
     recording: Recording
     time: float
     slack: float  # a keyframe this many seconds earlier will do, and is far cheaper
-    box: Box | None  # to close in on
+    box: Box | None  # the part of the picture to zoom in on
 
 
 class Thumbnails(QObject):
-    arrived = Signal(str, QImage)  # of which recording
+    arrived = Signal(str, QImage)  # a recording's id, and the thumbnail
 
     def __init__(self, controller: CaseController, waiting: int) -> None:
         """Only the last `waiting` requests are answered: the rest have scrolled out of sight."""
@@ -44,7 +44,10 @@ class Thumbnails(QObject):
     def get(
         self, source: Source, time: float, slack: float, box: Box | None = None
     ) -> QImage | None:
-        """None until it has `arrived`. A null image if there is no picture there."""
+        """The thumbnail, or None until `arrived` is emitted.
+
+        It is a null image if there is no frame.
+        """
         if self._controller.barred(source):
             return QImage()
         request = ThumbnailRequest(source.recording, time, slack, box)

@@ -49,7 +49,7 @@ class Welcome(QWidget):
         recent = column(self._heading, self._recent)
         parts = (row(logo, name, STRETCH, spacing=16), _drop_area(actions), steps, recent)
         page.setLayout(column(*parts, STRETCH, spacing=22))
-        page.setMaximumHeight(600)  # it fills that from the start, so that the list moves nothing
+        page.setMaximumHeight(600)  # a steady height, so loading the recent cases shifts nothing
         layout = column(STRETCH, STRETCH, margin=12)
         layout.insertLayout(1, row(STRETCH, page, STRETCH), 1000)
         self.setLayout(layout)

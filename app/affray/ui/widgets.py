@@ -37,7 +37,7 @@ def tip(text: str) -> str:
 
 
 class ElidedLabel(QLabel):
-    """One line of plain text that gives way when space is short."""
+    """One line of plain text that is cut short with an ellipsis when it does not fit."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)

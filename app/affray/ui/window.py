@@ -83,7 +83,7 @@ class MainWindow(QMainWindow):
         self._open("Drawing the demo scene", render)
 
     def close_case(self) -> None:
-        self._put_away()
+        self._close_workstation()
         self._list_recent_cases()
 
     def _open(self, title: str, find: Finder) -> None:
@@ -93,7 +93,9 @@ class MainWindow(QMainWindow):
             review = open_paths(find(progress), progress)
             if not review.board.sources:
                 review.close()
-                raise AffrayError("That case holds no recordings. Open it together with some.")
+                raise AffrayError(
+                    "That case has no recordings. Open it together with footage to add some."
+                )
             import_module("affray.ui.workstation")
             return review
 
@@ -102,15 +104,15 @@ class MainWindow(QMainWindow):
     def _show_case(self, review: Review) -> None:
         from affray.ui.workstation import Workstation
 
-        self._put_away()
+        self._close_workstation()
         self.commands.on_a_case.setEnabled(True)
         self.workstation = Workstation(self._pages, review, self.commands)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workstation))
         self.workstation.wall.active.setFocus()
-        gc.freeze()  # or collections would walk all the modules and flags, and stall playing
+        gc.freeze()  # otherwise garbage collection scans every module and flag, and stalls playback
         self._list_recent_cases()
 
-    def _put_away(self) -> None:
+    def _close_workstation(self) -> None:
         if workstation := self.workstation:
             if self.commands.full_screen.isChecked():
                 self.commands.full_screen.trigger()
@@ -197,11 +199,11 @@ class MainWindow(QMainWindow):
             self.dragMoveEvent(event)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the footage would be deleted
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the original footage
         event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        """Footage joins the open case. A case takes its place."""
+        """Add dropped footage to the open case. A dropped case is opened instead of it."""
         from affray.case.store import FILE, is_case
 
         paths = _dropped_paths(event)
@@ -218,7 +220,7 @@ class MainWindow(QMainWindow):
             self._unless_busy(self.close)
             return
         self._abandon_tasks()
-        self._put_away()
+        self._close_workstation()
         stop_threads(self)
         self._settings.setValue("geometry", self.saveGeometry())
 

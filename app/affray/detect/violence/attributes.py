@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-RELEVANCE = 16.0  # τ: the descriptors that it takes to move a component halfway
+RELEVANCE = 16.0  # τ: this many descriptors move a component's mean halfway to their own
 VARIANCE_FLOOR = 1e-3  # of the data's own variance
 BATCH = 8192
 
@@ -69,7 +69,7 @@ class AttributeModel:
 def fit_attributes(
     descriptors: np.ndarray, components: int, rng: np.random.Generator
 ) -> Iterator[tuple[AttributeModel, float]]:
-    """Run EM for as long as it is asked: each model, with its mean log-likelihood."""
+    """Run EM without end, yielding each model and its mean log-likelihood."""
     spread = descriptors.var(axis=0) + 1e-9
     starts = rng.choice(len(descriptors), components, replace=len(descriptors) < components)
     weights = np.full(components, 1 / components, descriptors.dtype)

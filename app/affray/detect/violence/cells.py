@@ -3,10 +3,10 @@
 import numba
 import numpy as np
 
-CELL = 4  # pixels of a film
-AROUND = 4  # a trajectory gathers this many cells each way
-LEG, LEGS = 3, 3  # it has three legs of three ticks
-QUIET = 2  # grey levels: flow is guesswork where the picture changes by no more than this
+CELL = 4  # the side of a cell, in pixels of a film
+AROUND = 4  # a trajectory sums a square of cells with this side
+LEG, LEGS = 3, 3  # a trajectory has three legs of three ticks each
+QUIET = 2  # grey levels: flow is unreliable where the picture changes by no more than this
 
 # The channels of a cell. First histograms of direction: of flow, of its two gradients, of
 # acceleration relative to the flow, and of the picture's edges.
@@ -23,7 +23,7 @@ compiled = numba.njit(cache=True, fastmath=True, error_model="numpy")
 def sum_cells(
     frames: np.ndarray, flows: np.ndarray, cameras: np.ndarray, rates: np.ndarray
 ) -> np.ndarray:
-    """The channels of each cell at each step. `rates` turn a step's flow into flow a tick."""
+    """The channels of each cell at each step. `rates` convert flow per step to flow per tick."""
     steps, side = flows.shape[0], flows.shape[1]
     cells = np.zeros((steps, side // CELL, side // CELL, CHANNELS), np.float32)
     for t in range(steps):
@@ -33,9 +33,9 @@ def sum_cells(
             for x in range(1, side - 1):
                 here, there = np.float32(before[y, x]), np.float32(after[y, x])
                 if panning:
-                    cx, cy = _drift(cameras[t], x, y)
+                    cx, cy = _camera_shift(cameras[t], x, y)
                     seen = 0 <= x + cx < side - 1 and 0 <= y + cy < side - 1
-                    there = _between(after, x + cx, y + cy) if seen else here
+                    there = _interpolate(after, x + cx, y + cy) if seen else here
                 change = float(abs(there - here))
                 if change <= QUIET:
                     continue
@@ -53,7 +53,7 @@ def sum_cells(
 
                 to_x, to_y = x + flow[y, x, 0], y + flow[y, x, 1]
                 cell[CHANGE] += weight * change
-                cell[MISFIT] += weight * abs(_between(after, to_x, to_y) - here)
+                cell[MISFIT] += weight * abs(_interpolate(after, to_x, to_y) - here)
                 if t + 1 < steps and rates[t + 1] > 0:
                     j, i = _nearest(to_x, side), _nearest(to_y, side)
                     next_u, next_v = _velocity(flows[t + 1], cameras[t + 1], rates[t + 1], j, i)
@@ -72,7 +72,7 @@ def follow(
     step_at: np.ndarray,
     seeds: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Ride the flow from each seed (tick, row, column), and sum the cells around the way.
+    """Follow the flow from each seed (tick, row, column), and sum the cells along the path.
 
     Returns those sums by leg and by place, and the velocity at each tick.
     """
@@ -140,13 +140,13 @@ def _split(x: float, y: float) -> tuple[int, float, int, float]:
 def _velocity(
     flow: np.ndarray, camera: np.ndarray, rate: float, x: int, y: int
 ) -> tuple[float, float]:
-    """Pixels a tick, less the camera's own motion."""
-    cx, cy = _drift(camera, x, y)
+    """The flow at a pixel in pixels per tick, minus the camera's own motion."""
+    cx, cy = _camera_shift(camera, x, y)
     return (flow[y, x, 0] - cx) * rate, (flow[y, x, 1] - cy) * rate
 
 
 @compiled
-def _drift(camera: np.ndarray, x: int, y: int) -> tuple[float, float]:
+def _camera_shift(camera: np.ndarray, x: int, y: int) -> tuple[float, float]:
     return (
         camera[0, 0] * x + camera[0, 1] * y + camera[0, 2],
         camera[1, 0] * x + camera[1, 1] * y + camera[1, 2],
@@ -159,8 +159,8 @@ def _nearest(position: float, side: int) -> int:
 
 
 @compiled
-def _between(frame: np.ndarray, x: float, y: float) -> np.float32:
-    """The brightness between pixels."""
+def _interpolate(frame: np.ndarray, x: float, y: float) -> np.float32:
+    """The brightness at a fractional position, by bilinear interpolation."""
     last = len(frame) - 1.001
     x, y = min(max(x, 0.0), last), min(max(y, 0.0), last)
     i, j = int(y), int(x)

@@ -12,7 +12,7 @@ from affray.core.samples import Samples
 
 SAME_VIEW = 0.7  # tiny pictures from different cameras rarely correlate this well
 RIDGE = 0.1
-FULL = 0.8  # about what a lesson answers on its own examples
+FULL = 0.8  # the answer at which a lesson has its full effect: about that on its own examples
 BATCH = 2048
 
 
@@ -21,7 +21,7 @@ class Lesson:
     examples: np.ndarray  # (m, d): the marked regions
     contrast: np.ndarray  # (c,): rows of the correction's anchors
     weights: np.ndarray  # (m + c,): for the examples, then for the contrast
-    views: np.ndarray  # (v, 12, 16): the scenes in which it acts; with none, all
+    views: np.ndarray  # (v, 12, 16): the scenes in which it acts; if empty, it acts in all
     shift: float  # in log-odds: down for false alarms, up for incidents
     onset: float  # the answer at which it starts to act: the higher, the shorter its reach
 
@@ -58,7 +58,10 @@ class Correction:
             lesson.acts_in(np.zeros((1, 12, 16)))
 
     def _shifts(self, samples: Samples) -> np.ndarray:
-        """The strongest lesson each way holds, so that many cannot add up to mute a camera."""
+        """Apply only the strongest shift up and the strongest shift down.
+
+        If shifts were summed, many lessons together could suppress every flag on a camera.
+        """
         up, down = np.zeros(len(samples)), np.zeros(len(samples))
         for lesson in self.lessons:
             if (rows := lesson.acts_in(samples.views)).any():
@@ -75,13 +78,13 @@ def fit_weights(examples: np.ndarray, contrast: np.ndarray, spread: float) -> np
 
 
 def shifted(values: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """Scores whose log-odds have moved."""
+    """Add `shifts` to the log-odds of the scores."""
     odds = values * np.exp(shifts)
     return np.where(shifts == 0, values, odds / (odds + (1 - values)))
 
 
 def spread_of(vectors: np.ndarray) -> float:
-    """The root mean square distance between two vectors: the unit of every other distance."""
+    """The root mean square distance between vectors, by which the kernel scales distances."""
     return float(np.sqrt(2 * vectors.astype(np.float32).var(axis=0).sum()))
 
 
@@ -97,10 +100,10 @@ def likeness(rows: np.ndarray, columns: np.ndarray, spread: float) -> np.ndarray
 
 def view_likeness(views: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Of shape (v, o): how well tiny pictures of scenes correlate, whatever their exposure."""
-    return _pattern(views) @ _pattern(others).T
+    return _normalised(views) @ _normalised(others).T
 
 
-def _pattern(views: np.ndarray) -> np.ndarray:
+def _normalised(views: np.ndarray) -> np.ndarray:
     pixels = views.reshape(len(views), 12 * 16).astype(np.float32)
     pixels -= pixels.mean(axis=1, keepdims=True)
     pixels = np.column_stack([pixels, np.ones(len(pixels), np.float32)])  # blank scenes are alike

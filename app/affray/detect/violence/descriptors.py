@@ -1,7 +1,7 @@
-"""Several views of each trajectory, HOF and MBH among them. Each kind gets its own UAM.
+"""Several kinds of descriptor for each trajectory, such as HOF and MBH. Each gets its own UAM.
 
 Many small mixtures tell fights apart much better than one mixture over everything at once. The
-factors in front of the parts even out their spreads before PCA.
+constant factors give the parts of a descriptor similar spreads before PCA.
 """
 
 import numpy as np
@@ -30,13 +30,13 @@ _FLOW, _BOUNDARIES = slice(HOF, MBH_X), slice(MBH_X, TURN)
 _TURNS, _EDGES = slice(TURN, HOG), slice(HOG, MOVING)
 
 # Ratios of channels, which say how something moves whatever its size and contrast.
-_ABOVE = [JOLT, SHEAR, SQUEEZE, MISFIT, SPEED, CHANGE]
-_BELOW = [SPEED, SPEED, SHEAR, CHANGE, MOVING, EDGE]
+_NUMERATORS = [JOLT, SHEAR, SQUEEZE, MISFIT, SPEED, CHANGE]
+_DENOMINATORS = [SPEED, SPEED, SHEAR, CHANGE, MOVING, EDGE]
 _RATIO_FACTORS = np.array([0.5, 0.5, 0.5, 0.5, 0.3, 0.3], np.float32)
 
 
 def descriptors(trajectories: Trajectories) -> dict[str, np.ndarray]:
-    """For each kind, an array with a row for each of at least one trajectory."""
+    """For each kind, an array with a row per trajectory. There must be at least one."""
     legs, places, paths, crowd, offsets = trajectories
     quarters, whole = trajectories.quarters, legs.sum(axis=1, keepdims=True)
     parts = np.concatenate([legs, quarters], axis=1)
@@ -87,13 +87,15 @@ def _rows(array: np.ndarray) -> np.ndarray:
 
 
 def _shares(histograms: np.ndarray) -> np.ndarray:
-    """L1, then the square root, so that Euclidean distance suits histograms."""
+    """L1-normalise and take the square root, so that Euclidean distance suits histograms."""
     rows = _rows(histograms)
     return np.sqrt(rows / (rows.sum(axis=1, keepdims=True) + 1e-3))
 
 
 def _ratios(sums: np.ndarray) -> np.ndarray:
-    return _RATIO_FACTORS * np.log((sums[..., _ABOVE] + 0.01) / (sums[..., _BELOW] + 0.01))
+    return _RATIO_FACTORS * np.log(
+        (sums[..., _NUMERATORS] + 0.01) / (sums[..., _DENOMINATORS] + 0.01)
+    )
 
 
 def _coherence(sums: np.ndarray) -> np.ndarray:

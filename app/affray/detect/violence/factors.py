@@ -46,7 +46,7 @@ def random_factors(variances: np.ndarray, rank: int, rng: np.random.Generator) -
 def fit_factors(
     model: FactorModel, statistics: Statistics, scatter: np.ndarray
 ) -> Iterator[FactorModel]:
-    """Run EM for as long as it is asked, yielding each new model.
+    """Run EM without end, yielding each new model.
 
     `statistics` are stacked over the samples, and `scatter` (c, d) is summed over them.
     """
@@ -65,7 +65,7 @@ def fit_factors(
             second += batch.counts.T @ moments.reshape(len(vectors), -1)
             cross += batch.sums.reshape(len(vectors), -1).T @ vectors
             spread += moments.sum(axis=0) / len(statistics.counts)
-        # The ridge keeps a component that no sample uses solvable.
+        # The ridge keeps the system solvable when no sample uses a component.
         gram = second.reshape(components, rank, rank) + 1e-9 * np.eye(rank, dtype=second.dtype)
         cross = cross.reshape(components, width, rank)
         loadings = np.linalg.solve(gram, cross.transpose(0, 2, 1)).transpose(0, 2, 1)

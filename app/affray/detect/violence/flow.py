@@ -12,15 +12,15 @@ from affray.motion.pyramid import Pyramid
 from affray.motion.regions import Square
 
 SIDE = 64  # every region is scaled to this, so near and far figures move alike
-REPEAT = 0.3  # a frame that changes by under this share of its neighbours repeats the last one
+REPEAT = 0.3  # a frame is a repeat if it changes by less than this share of what its neighbours do
 
 
 class Film(NamedTuple):
-    """A region through a window."""
+    """One region cut from each frame of a window, with the optical flow between the frames."""
 
     frames: np.ndarray  # (t + 1, SIDE, SIDE) uint8
     flows: np.ndarray  # (t, SIDE, SIDE, 2) float32: from each frame to the next
-    cameras: np.ndarray  # (t, 2, 3) float32: the camera's share of that flow, at (x, y, 1)
+    cameras: np.ndarray  # (t, 2, 3) float32: maps (x, y, 1) to the flow due to the camera
     seconds: np.ndarray  # (t,) float32: how long each step took, or 0 across a cut
 
 

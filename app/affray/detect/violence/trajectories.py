@@ -25,7 +25,7 @@ from affray.detect.violence.cells import (
 from affray.detect.violence.flow import Film
 from affray.motion import TICK
 
-MOST_SEEDS = 48  # at each start
+MOST_SEEDS = 48  # for each tick at which trajectories start
 LEAST_MOVING = 0.25  # the share of a cell that must move for a trajectory to start there
 
 _EIGHT = np.arange(8)
@@ -39,17 +39,17 @@ _MIRRORED = np.concatenate(
 
 
 class Trajectories(NamedTuple):
-    """All head to the right. Those that did not are mirrored, since left and right mean nothing."""
+    """Trajectories that head left are mirrored, since direction says nothing about violence."""
 
     legs: np.ndarray  # (n, LEGS, CHANNELS): the cells around each, summed by time
-    places: np.ndarray  # (n, AROUND, AROUND, CHANNELS): and by place
+    places: np.ndarray  # (n, AROUND, AROUND, CHANNELS): the same cells, summed by place
     paths: np.ndarray  # (n, ticks, 2): its velocity
     crowd: np.ndarray  # (n, ticks, 2): the mean velocity of all that moves in the region
     offsets: np.ndarray  # (n, 2): its start, from the middle of the action, in half regions
 
     @property
     def quarters(self) -> np.ndarray:
-        """(n, 4, CHANNELS)"""
+        """`places` summed into four quadrants, of shape (n, 4, CHANNELS)."""
         half = AROUND // 2
         rows = self.places[:, ::half] + self.places[:, 1::half]
         return (rows[:, :, ::half] + rows[:, :, 1::half]).reshape(-1, 4, CHANNELS)
@@ -58,7 +58,7 @@ class Trajectories(NamedTuple):
 def trace(film: Film) -> Trajectories:
     rates = np.divide(TICK, film.seconds, out=np.zeros_like(film.seconds), where=film.seconds > 0)
     cells = sum_cells(film.frames, film.flows, film.cameras, rates)
-    # At a low frame rate one step serves several ticks, so a trajectory always lasts as long.
+    # At a low frame rate one step covers several ticks, so all trajectories last equally long.
     ends = np.cumsum(np.where(rates > 0, film.seconds, TICK))
     step_at = np.searchsorted(ends[:-1], np.arange(TICK / 2, ends[-1] + TICK / 5, TICK))
     seeds = _seeds(cells[..., MOVING][step_at])

@@ -17,7 +17,7 @@ from affray.ui.wording import CLOCK_ORIGINS, counted, date_and_time
 
 
 class CameraDialog(Form):
-    """The error can be typed, or follow from the true time of the frame on show."""
+    """The clock error can be typed in, or worked out from the true time of the frame on show."""
 
     def __init__(self, parent: QWidget, controller: CaseController, moment: Moment) -> None:
         super().__init__(parent, "Camera's name and clock", width=560)
@@ -27,9 +27,13 @@ class CameraDialog(Form):
         self.name = self.field("Camera", QLineEdit(camera.name))
         self.say("The frame on show", "heading")
         self.fact("File time", f"{format_time(moment.time)} in {source.path.name}")
-        self._was = date_and_time(clock.recorder(moment.time), millis=True) if clock else ""
+        self._initial_recorder_text = (
+            date_and_time(clock.recorder(moment.time), millis=True) if clock else ""
+        )
         hint = "What the clock in the picture shows: 2026-03-14 23:41:05"
-        self.recorder = self.field("Recorder time", QLineEdit(self._was, placeholderText=hint))
+        self.recorder = self.field(
+            "Recorder time", QLineEdit(self._initial_recorder_text, placeholderText=hint)
+        )
         origin = f"From {CLOCK_ORIGINS[clock.origin]}." if clock else "The file has no clock."
         self.fields.addRow("", label(origin, "muted"))
         self.corrected = self.field("Corrected time", QLineEdit())
@@ -57,7 +61,7 @@ class CameraDialog(Form):
         zone = self.zone.currentText().strip()
         self._settings.set_clock(camera.id, error, zone, self.reference.text())
         self._settings.rename_camera(camera.id, self.name.text())
-        if self.recorder.text() != self._was:
+        if self.recorder.text() != self._initial_recorder_text:
             self._settings.set_burnt_in(*self._moment, shows)
 
     def _recorder_time(self) -> datetime | None:

@@ -15,7 +15,7 @@ W = TypeVar("W", bound=QWidget)
 
 
 class Form(QDialog):
-    """It stays open, with the reason, while `submit` raises an `AffrayError`."""
+    """A dialog that stays open and shows the message if `submit` raises an `AffrayError`."""
 
     def __init__(self, parent: QWidget, title: str, action: str = "Save", width: int = 480) -> None:
         super().__init__(parent)

@@ -47,7 +47,7 @@ class GoToDialog(Form):
     def _at_clock(self) -> Moment:
         text, camera = self.clock.text().strip(), self._source.camera
         typed = parse_clock(text, self._now)
-        for days in (0,) if "-" in text else (0, 1, -1):  # a night runs past midnight
+        for days in (0,) if "-" in text else (0, 1, -1):  # a bare time may be across midnight
             if moment := self._controller.timeline.at_clock(camera.id, typed + timedelta(days)):
                 return moment
         raise AffrayError(f"{camera.name} has no footage at {text}.")

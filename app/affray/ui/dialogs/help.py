@@ -17,7 +17,7 @@ _MOUSE = (
 
 
 class KeysDialog(QDialog):
-    """Read from the menus, so that it cannot go out of date."""
+    """Lists the keyboard shortcuts. They are read from the menus, so they are never out of date."""
 
     def __init__(self, parent: QWidget, menus: list[QMenu]) -> None:
         super().__init__(parent)

@@ -34,7 +34,7 @@ class Canvas(PictureWidget):
         self._boxes: dict[int, Box] = {}
         self._chosen = -1
         self._solid = False
-        self._held: QRectF | None = None  # the box under the mouse, in picture pixels
+        self._held: QRectF | None = None  # the box being dragged, in picture pixels
         self._anchor = QPointF()  # the corner that stays put, or where a sliding box is held
         self._sliding = self._new = False
 

@@ -21,7 +21,7 @@ FORMS = ["MP4 of exactly these frames", "The recorder's own video, from the keyf
 
 
 class ClipDialog(ExportForm):
-    """It says what the clip will hold, or why there can be none, as the choices change."""
+    """Shows what the clip will contain, or why it cannot be exported, as the options change."""
 
     def __init__(self, parent: QWidget, review: Review, places: Sequence[Place]) -> None:
         name = moment_name(review, places[0].recording, places[0].span.start)

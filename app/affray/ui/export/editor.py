@@ -25,10 +25,10 @@ from affray.ui.tasks import BackgroundTask, run_task
 from affray.ui.widgets import button, column, label, row
 from affray.workflows.exporting import case_excerpts, save_masks
 
-USUAL = Style(lead_in=LEAD_SECONDS, lead_out=LEAD_SECONDS)
+DEFAULT_STYLE = Style(lead_in=LEAD_SECONDS, lead_out=LEAD_SECONDS)
 HINT = (
-    "Drag to draw a box. Moving it on another frame sets a key, and it glides from key to key. "
-    "Play it through before you save."
+    "Drag to draw a box. Moving it on another frame sets a key, and the box moves smoothly "
+    "between keys. Play the whole range before you save."
 )
 
 
@@ -36,10 +36,13 @@ def redact(
     parent: QWidget,
     review: Review,
     places: Sequence[Place],
-    style: Style = USUAL,
+    style: Style = DEFAULT_STYLE,
     then: Callable[[], object] = lambda: None,
 ) -> None:
-    """Open the editor on each place in turn, with the leads of `style`. `then` follows a save."""
+    """Open the editor on each place in turn, with the leads of `style`.
+
+    `then` is called after each save.
+    """
 
     def edit(excerpts: list[Excerpt]) -> None:
         if excerpts and isValid(parent):
@@ -105,7 +108,7 @@ class Editor(QDialog):
     def _lay_out(self) -> None:
         def command(text: str, key: str, action: Callable[[], object]) -> QPushButton:
             widget = self.buttons[text] = button(text, lambda: self._edit(action))
-            QShortcut(QKeySequence(key), self, widget.click)  # its own shortcut would act late
+            QShortcut(QKeySequence(key), self, widget.click)  # a button's own shortcut clicks late
             widget.setToolTip(key)
             return widget
 
@@ -134,15 +137,15 @@ class Editor(QDialog):
         side.setFixedWidth(260)
         rows = (row(*pair) for pair in tools)
         side.setLayout(column(label("Boxes", "heading"), self.list, *rows, self.solid))
-        wall = column(self.canvas, self.transport)
-        wall.setStretch(0, 1)
+        player = column(self.canvas, self.transport)
+        player.setStretch(0, 1)
         foot = row(
             column(self.status, self.warning, spacing=0),
             self.buttons["Cancel"],
             self.buttons["Save"],
         )
         foot.setStretch(0, 1)
-        whole = column(row(wall, side, spacing=14), foot, margin=14, spacing=12)
+        whole = column(row(player, side, spacing=14), foot, margin=14, spacing=12)
         whole.setStretch(0, 1)
         self.setLayout(whole)
 
@@ -223,16 +226,16 @@ class Editor(QDialog):
         self.status.setText("Tracking. Esc stops it.")
         self._tracker = BackgroundTask(self, follow)
         self._tracker.progressed.connect(self._show_tracked)
-        self._tracker.succeeded.connect(self._say_how_far)
+        self._tracker.succeeded.connect(self._warn_if_lost)
         self._tracker.failed.connect(self._warn)
-        self._tracker.finished.connect(self._keep_track)
+        self._tracker.finished.connect(self._finish_tracking)
         self._tracker.start()
 
     def _show_tracked(self) -> None:
         self.transport.bar.setValue([self.number, *self._path][-1])
 
-    def _say_how_far(self) -> None:
-        lost = "Lost it here. Step on, move the box back onto it, and track again."
+    def _warn_if_lost(self) -> None:
+        lost = "Tracking stopped here. Go to the next frame, correct the box and track again."
         self._warn("" if self._goal in self._path else lost)
 
     def _warn(self, words: str) -> None:
@@ -242,7 +245,7 @@ class Editor(QDialog):
         self.status.setText(HINT)
         self.status.setVisible(not words)
 
-    def _keep_track(self) -> None:
+    def _finish_tracking(self) -> None:
         self._show_tracked()
         self.boxes.follow(self._path)
         self._tracker, self._path = None, {}

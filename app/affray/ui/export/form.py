@@ -27,7 +27,7 @@ Work = Callable[[Progress], str]
 
 
 class ExportForm(Form):
-    """`suffixes` are those that the file may have; there are none for a folder."""
+    """The base of the export dialogs. `suffixes` are those allowed, and are empty for a folder."""
 
     def __init__(
         self, parent: QWidget, review: Review, title: str, name: str, suffixes: list[str]
@@ -36,7 +36,7 @@ class ExportForm(Form):
         self.review, self.suffixes = review, suffixes
         self._replaceable: Path | None = None
         self._settings = QSettings(str(home("settings") / "export.ini"), QSettings.Format.IniFormat)
-        self.path = QLineEdit(str(self._unused(name)))
+        self.path = QLineEdit(str(self._unused_path(name)))
         self.path.setAccessibleName("Save as")
         self.fields.addRow(
             label("Save as", "muted"), row(self.path, button("Browse…", self._browse))
@@ -80,16 +80,16 @@ class ExportForm(Form):
                 confirm(self, f"{path} exists. Replace it?", "Replace", lambda: self._replace(path))
             else:
                 super().accept()
-        except OSError as error:  # such as a name that is too long, or a folder that is barred
+        except OSError as error:  # such as a name that is too long, or a folder without permission
             self.show_problem(explain(error))
 
     def announcer(self) -> Callable[[str], object]:
-        """What tells the user that the export is done."""
+        """The function that tells the user that the export is done."""
         return main_window(self).statusBar().showMessage
 
     def submit(self) -> None:
         if not self.path.text().strip():
-            raise AffrayError("Say where to save it.")
+            raise AffrayError("Enter a name to save the export as.")
         path = self._target()
         to = Destination(path, overwrite=path == self._replaceable)
         if self.suffixes:
@@ -121,7 +121,7 @@ class ExportForm(Form):
         )
         return Path(str(self._settings.value("folder", documents)))
 
-    def _unused(self, name: str) -> Path:
+    def _unused_path(self, name: str) -> Path:
         stem = re.sub(r'[\x00-\x1f<>:"/\\|?*.]', "-", name)[:60].strip()
         names = (f"{stem} ({copy})" if copy > 1 else stem for copy in count(1))
         paths = (self._folder() / "".join([name, *self.suffixes[:1]]) for name in names)
@@ -132,7 +132,7 @@ class ExportForm(Form):
         chooser = QFileDialog(self, self.windowTitle(), self.path.text(), patterns)
         chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        chooser.setOption(QFileDialog.Option.DontConfirmOverwrite)  # Export asks
+        chooser.setOption(QFileDialog.Option.DontConfirmOverwrite)  # `accept` asks instead
         chooser.fileSelected.connect(self.path.setText)
         chooser.open()
 

@@ -25,20 +25,20 @@ class _CaseForm(ExportForm):
         super().__init__(parent, review, f"Export {what}", name, suffixes)
 
     def summarise(self) -> None:
-        """Say what is unfinished now, since the report will."""
+        """Show what the export will contain, and the unfinished work that the report will mention."""
         board = self.review.board
         kinds = Counter(item.kind for item in board.items.values())
         found = [counted(kinds[kind], kind) for kind in (MarkKind.INCIDENT, MarkKind.BOOKMARK)]
         sources = counted(len(board.sources), "recording")
         self.fact("It will hold", f"{' and '.join(found)}, from {sources}.")
-        blind = sum(source.unjudged for source in board.sources.values())
-        open_ends = [
+        unjudged = sum(source.unjudged for source in board.sources.values())
+        unfinished = [
             f"{counted(board.left, 'flag')} unreviewed" if board.left else "",
-            f"{length(blind)} not analysed" if blind else "",
+            f"{length(unjudged)} not analysed" if unjudged else "",
             f"{counted(board.unread, 'file')} not read" if board.unread else "",
         ]
-        if any(open_ends):
-            self.fact("It will note", f"{', '.join(filter(None, open_ends))}.", "warning")
+        if any(unfinished):
+            self.fact("It will note", f"{', '.join(filter(None, unfinished))}.", "warning")
 
 
 class ReportDialog(_CaseForm):
@@ -99,5 +99,5 @@ class PackageDialog(_CaseForm):
         return export
 
     def announcer(self) -> Callable[[str], object]:
-        """A message from which the hash can be copied."""
+        """Use a message box, so that the hash can be copied from it."""
         return partial(inform, main_window(self), title="Evidence package")

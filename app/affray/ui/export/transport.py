@@ -91,8 +91,8 @@ class Transport(QWidget):
         index = self._index
         self._decoder = Decoder(lambda _: index)
         self._thread = RequestThread(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
-        self._thread.answered.connect(self._arrive)
-        self._thread.failed.connect(self._arrive)
+        self._thread.answered.connect(self._show_frame)
+        self._thread.failed.connect(self._show_frame)
         self.bar.valueChanged.connect(self._ask)
         self._ask(self.bar.value())
 
@@ -123,10 +123,10 @@ class Transport(QWidget):
     def _ask(self, number: int) -> None:
         pace = -1 if number == self._asked - 1 else 1
         self._asked, self._asked_at = number, time.monotonic()
-        look = Appearance(self._index.size[0], Tone(), foreground=False)
-        self._thread.ask(Request(self._source, float(self._index.times[number]), look, pace))
+        appearance = Appearance(self._index.size[0], Tone(), foreground=False)
+        self._thread.ask(Request(self._source, float(self._index.times[number]), appearance, pace))
 
-    def _arrive(self, request: Request, result: Shot | str) -> None:
+    def _show_frame(self, request: Request, result: Shot | str) -> None:
         number = self._index.frame_at(request.time)
         self._where.setText(f"{format_time(request.time)}  frame {number}")
         self.arrived.emit(number, result.image if isinstance(result, Shot) else result)

@@ -17,7 +17,7 @@ class Tone(NamedTuple):
 
     def table(self) -> np.ndarray:
         """The level at which to show each of the 256 levels."""
-        # Brightness bends the curve, which lifts the shadows of night footage without burning out.
+        # Brightness is a gamma curve, which lifts the shadows without clipping the highlights.
         levels = np.linspace(0, 1, 256) ** 3 ** (-self.brightness / 100)
         levels = 0.5 + (levels - 0.5) * 3 ** (self.contrast / 100)
         return np.round(levels.clip(0, 1) * 255).astype(np.uint8)
@@ -44,7 +44,7 @@ class AdjustDialog(QDialog):
         self.setLayout(column(form, note, buttons, margin=16, spacing=10))
 
     def show_beside(self, picture: QWidget) -> None:
-        """In a corner, where it hides little of what it changes."""
+        """Open in a corner of the picture, so as to cover little of it."""
         self.adjustSize()
         self.move(picture.mapToGlobal(QPoint(picture.width() - self.width() - 12, 12)))
         self.show()

@@ -81,7 +81,7 @@ class Readers:
 
 
 class Decoder:
-    """Decodes the frame that is asked for, and between requests those that will be."""
+    """Decodes the requested frame, and reads ahead between requests."""
 
     def __init__(self, index_of: IndexOf) -> None:
         self.readers = Readers(index_of)
@@ -102,12 +102,12 @@ class Decoder:
         number = _near_keyframe(index, index.frame_on_show(time), pace)
         earlier = max(0, number - max(1, round(index.rate * _FOREGROUND_SECONDS)))
         before = range(earlier if appearance.foreground else number, number)
-        wanted = [*before, *_around(index, number, pace)]
+        wanted = [*before, *_frames_to_buffer(index, number, pace)]
         self._pictures = {n: self._pictures[n] for n in wanted if n in self._pictures}
         self._coming = [n for n in wanted if n not in self._pictures]
         while number in self._coming or before.start in self._coming:
             self.read_ahead()
-        picture = self._pictures.get(number) or reader.picture(number)  # which names the damage
+        picture = self._pictures.get(number) or reader.picture(number)  # raises if it is damaged
         image = _image(picture, self._pictures.get(earlier), appearance)
         return Shot(image, index.size, index.span_of(range(number, number + 1)), index)
 
@@ -121,13 +121,13 @@ class Decoder:
 
 
 def _near_keyframe(index: Index, number: int, pace: float) -> int:
-    """At speeds that no decoder keeps up with, a keyframe from the last moment will do."""
+    """At speeds too high to decode every frame, use a recent keyframe instead."""
     key = int(index.keyframes[index.key_before(number)])
     close = key >= 0 and index.times[number] - index.times[key] < abs(pace) / 4
     return key if close and not -8 < pace < 16 else number
 
 
-def _around(index: Index, number: int, pace: float) -> list[int]:
+def _frames_to_buffer(index: Index, number: int, pace: float) -> list[int]:
     """The frames to hold, in the order in which to decode them."""
     if -8 < pace < 0:
         block = _block(index, number)

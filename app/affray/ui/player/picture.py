@@ -23,10 +23,10 @@ MOST_ZOOM = 16.0
 
 
 class PictureWidget(QWidget):
-    """Places in the picture are shares of its width and height, unless they are a `Box`."""
+    """Points are fractions of the picture's width and height. Only a `Box` is in pixels."""
 
     clicked = Signal(QPointF)
-    swept = Signal(QPointF, QPointF, bool)  # a drag in an empty sketch: from, to, and if it is over
+    swept = Signal(QPointF, QPointF, bool)  # dragging out a zone: start, end, released
     double_clicked = Signal()
     rescaled = Signal()
 
@@ -46,7 +46,7 @@ class PictureWidget(QWidget):
         self.zoom = 1.0
         self._size = QSizeF(16, 9)
         self._centre = QPointF(0.5, 0.5)
-        self._grip = QPointF()
+        self._drag_from = QPointF()
         self._dragged = self._sweeping = False
 
     def show_image(self, image: QImage, size: tuple[int, int]) -> None:
@@ -103,26 +103,28 @@ class PictureWidget(QWidget):
         self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grip, self._dragged = event.position(), False
+        self._drag_from, self._dragged = event.position(), False
         blank = self.sketch is not None and not self.sketch.corners
         self._sweeping = blank and event.button() == Qt.MouseButton.LeftButton
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._dragged |= (event.position() - self._grip).manhattanLength() > 4
+        self._dragged |= (event.position() - self._drag_from).manhattanLength() > 4
         if self._dragged and self._sweeping:
-            self.swept.emit(self._share_at(self._grip), self._share_at(event.position()), False)
+            self.swept.emit(
+                self._share_at(self._drag_from), self._share_at(event.position()), False
+            )
         elif self._dragged:
-            self.pan_by(self._share_at(self._grip) - self._share_at(event.position()))
-            self._grip = event.position()
+            self.pan_by(self._share_at(self._drag_from) - self._share_at(event.position()))
+            self._drag_from = event.position()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._dragged and self._sweeping:
-            self.swept.emit(self._share_at(self._grip), self._share_at(event.position()), True)
+            self.swept.emit(self._share_at(self._drag_from), self._share_at(event.position()), True)
         elif event.button() == Qt.MouseButton.LeftButton and not self._dragged:
             self.clicked.emit(self._share_at(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._dragged, self._sweeping = True, False  # so that its release is no click
+        self._dragged, self._sweeping = True, False  # so that the release is not taken as a click
         self.double_clicked.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -190,7 +192,7 @@ def zone_name(number: int, zone: Zone) -> str:
 
 
 def _draw_tag(painter: QPainter, corner: QPointF, text: str) -> None:
-    """Words that can be read on any picture."""
+    """Draw text on a dark backing, so that it can be read on any picture."""
     area = QRectF(corner, QSizeF(painter.fontMetrics().horizontalAdvance(text) + 16, 24))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.faded(theme.SCREEN, 190))

@@ -14,9 +14,10 @@ SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 
 
 class Playhead(QObject):
-    """A time in a recording, so that it keeps its picture when a clock is corrected.
+    """The position of playback, as a time in one recording.
 
-    Where a camera has no footage, the time lies before or beyond its nearest recording.
+    Correcting a clock therefore does not change the frame on show. Where a camera has no footage,
+    the time lies before or beyond its nearest recording.
     """
 
     moved = Signal()
@@ -32,7 +33,7 @@ class Playhead(QObject):
         self.loop: Sequence[Place] = ()
         self.motion_only = False
         self.stop_at: Moment | None = None
-        self.held: Callable[[], bool] = lambda: False  # so that a slow decoder hides no footage
+        self.held: Callable[[], bool] = lambda: False  # true while waiting for a slow decoder
         self._ticked = 0.0
         self._timer = QTimer(self, interval=10, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -123,12 +124,15 @@ class Playhead(QObject):
         return Moment(min(sources, key=lambda source: source.status == "unreadable").id, 0.0)
 
     def _stay_in_the_case(self) -> None:
-        """It moves in silence: the rest of the window has yet to hear of the new board."""
+        """Move to the beginning if the current recording has left the case.
+
+        No signal is emitted, because the rest of the window has not yet received the new board.
+        """
         if self.moment.recording not in self._controller.timeline.slots:
             self.moment, self.stop_at = self._beginning(), None
 
     def _looped(self, wanted: Moment) -> Moment | None:
-        """Where the loop takes it, if it is inside the loop."""
+        """The next moment when looping, or None if the playhead is outside the loop."""
         for number, (recording, span) in enumerate(self.loop):
             if recording == self.moment.recording and span.holds(self.moment.time):
                 if span.holds(wanted.time):

@@ -29,9 +29,7 @@ class Output:
         from PySide6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices
 
         if QMediaDevices.defaultAudioOutput().isNull():
-            raise AffrayError(
-                "This recording has sound, but the computer has nothing to play it on."
-            )
+            raise AffrayError("This recording has sound, but the computer has no audio output.")
         form = QAudioFormat()
         form.setSampleRate(RATE)
         form.setChannelCount(1)
@@ -53,8 +51,8 @@ class Output:
         self._sink.deleteLater()
 
 
-class Track:
-    """Reads sound off the window's thread, and reads on without a seam where it can."""
+class SoundReader:
+    """Reads sound off the window's thread. Consecutive reads continue one stream, with no gap."""
 
     def __init__(self, index_of: IndexOf) -> None:
         self._index_of = index_of
@@ -89,7 +87,7 @@ class Speaker(QObject):
         self._end: Moment | None = None  # where they end
         self._asked: Moment | None = None
         self._silent: set[str] = set()
-        self._thread = RequestThread(self, Track(controller.review.index).read)
+        self._thread = RequestThread(self, SoundReader(controller.review.index).read)
         self._thread.answered.connect(self._take)
         self._thread.failed.connect(self._give_up)
         self._timer = QTimer(self, interval=30)

@@ -11,7 +11,7 @@ from affray.ui.player.decoder import Appearance, Decoder, IndexOf, Request, Shot
 from affray.ui.player.picture import PictureWidget
 from affray.ui.tasks import RequestThread
 
-_PATIENCE = 0.2  # seconds for which playing may run ahead of the picture
+_MOST_LAG = 0.2  # seconds for which playing may run ahead of the picture
 
 
 class View(PictureWidget):
@@ -22,14 +22,14 @@ class View(PictureWidget):
         self.tone = Tone()
         self.foreground = False
         self.shot: Shot | None = None
-        self.answered: Request | None = None  # what the shot, or the message, is the answer to
+        self.answered: Request | None = None  # the request whose shot or error is on show
         self._asked: Request | None = None
         self._index: tuple[str, Index | None] = "", None
         self._wait_from = 0.0
         self._decoder = Decoder(index_of)
         self._thread = RequestThread(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
-        self._thread.answered.connect(self._take)
-        self._thread.failed.connect(self._take)
+        self._thread.answered.connect(self._show_answer)
+        self._thread.failed.connect(self._show_answer)
 
     @property
     def busy(self) -> bool:
@@ -61,7 +61,7 @@ class View(PictureWidget):
             if not pace and 0 < last.time - moment < 0.3:
                 pace = -1.0  # someone is stepping backwards
         self._asked = Request(source, moment, appearance, pace)
-        self._wait_from = time.perf_counter() + (0.0 if jumped else _PATIENCE)
+        self._wait_from = time.perf_counter() + (0.0 if jumped else _MOST_LAG)
         self._thread.ask(self._asked)
 
     def show_nothing(self, why: str) -> None:
@@ -73,7 +73,7 @@ class View(PictureWidget):
         self._thread.stop()
         self._decoder.readers.close()
 
-    def _take(self, request: Request, answer: Shot | str) -> None:
+    def _show_answer(self, request: Request, answer: Shot | str) -> None:
         if self._asked is None:
             return
         self.answered = request

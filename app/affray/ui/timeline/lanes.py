@@ -60,8 +60,8 @@ class Lanes(QWidget):
         self.preview = Preview(controller)
         self.index_of: Callable[[str], Index | None] = lambda _: None  # to mark single frames
         self.drawn: tuple[Sheet, QImage] | None = None
-        self._artist = RequestThread(self, draw_lanes)
-        self._artist.answered.connect(self._take_drawing)
+        self._renderer = RequestThread(self, draw_lanes)
+        self._renderer.answered.connect(self._take_drawing)
         self._cameras: tuple[str, ...] = ()  # those in sight
         self._lane_height = LEAST_LANE
         self._playhead_x = 0
@@ -101,11 +101,11 @@ class Lanes(QWidget):
         self._cameras = cameras[self.scroller.value() :][:count]
         self._lane_height = max(room // count, LEAST_LANE)
         size = max(self.width() - GUTTER, 1), self._lane_height, self.devicePixelRatioF()
-        self._artist.ask(Sheet(self._controller.board, self._cameras, self._scale.shown, *size))
+        self._renderer.ask(Sheet(self._controller.board, self._cameras, self._scale.shown, *size))
         self.update()
 
-    def _take_drawing(self, sheet: Sheet, image: QImage) -> None:
-        self.drawn = sheet, image
+    def _take_drawing(self, request: Sheet, image: QImage) -> None:
+        self.drawn = request, image
         self.update()
 
     def _move_playhead(self) -> None:
@@ -123,7 +123,7 @@ class Lanes(QWidget):
         self.update()
 
     def _camera_at(self, y: float) -> str:
-        """On the ruler, the active one."""
+        """The camera whose lane is at `y`. On the ruler, this is the active camera."""
         if y < RULER:
             return self._playhead.slot.source.camera.id
         return self._cameras[min(int(y - RULER) // self._lane_height, len(self._cameras) - 1)]
@@ -182,7 +182,7 @@ class Lanes(QWidget):
             return None
         self._dragged = True
         self._playhead.pause()
-        if self._trimming:  # a lone mark shows the stretch from it to the playhead
+        if self._trimming:  # with only one mark set, the stretch up to the playhead is highlighted
             self._selection.set_marks(self._trimming[1], None)
         x = min(max(point.x(), GUTTER), self.width() - 1)
         return self._playhead.seek_position(self.position_at(x), self._scrubbing)
@@ -226,8 +226,8 @@ class Lanes(QWidget):
             painter.setClipRect(GUTTER, 0, self.width(), self.height())
             self._paint_ruler(painter)
             if self.drawn:  # stretched to the present scale until the next drawing is ready
-                sheet, image = self.drawn
-                left, right = map(self.x_of, sheet.span)
+                request, image = self.drawn
+                left, right = map(self.x_of, request.span)
                 height = image.deviceIndependentSize().height()
                 painter.drawImage(QRectF(left, RULER, right - left, height), image)
             self._paint_frames(painter)
@@ -246,14 +246,14 @@ class Lanes(QWidget):
             name = self._controller.timeline.lanes[key].camera.name
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, GUTTER - 18)
             painter.drawText(area.adjusted(12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
-        reading = self._reading(self._scale.shown.start)
-        day = f"{reading:%a %Y-%m-%d %Z}" if isinstance(reading, datetime) else "No clock"
+        value = self._ruler_value(self._scale.shown.start)
+        day = f"{value:%a %Y-%m-%d %Z}" if isinstance(value, datetime) else "No clock"
         painter.setFont(theme.font(11))
         painter.setPen(theme.MUTED)
         painter.drawText(QRect(12, 0, GUTTER, RULER), Qt.AlignmentFlag.AlignVCenter, day)
 
-    def _reading(self, position: float) -> datetime | float:
-        """A recording without a clock is not shown under the clock of others."""
+    def _ruler_value(self, position: float) -> datetime | float:
+        """The ruler's value at a position: the clock, or seconds if the active recording has none."""
         slot = self._playhead.slot
         clock = self._controller.timeline.clock_at(position) if slot.clock else None
         return clock or position
@@ -261,7 +261,7 @@ class Lanes(QWidget):
     def _paint_ruler(self, painter: QPainter) -> None:
         painter.setFont(theme.font(11))
         painter.setPen(theme.MUTED)
-        for position, words in ticks(self._scale.shown, self.width() // 95, self._reading):
+        for position, words in ticks(self._scale.shown, self.width() // 95, self._ruler_value):
             x = round(self.x_of(position))
             painter.fillRect(x, 8, 1, RULER - 8, theme.FAINT)
             painter.drawText(x + 5, RULER - 6, words)

@@ -52,7 +52,7 @@ class TimelinePanel(QWidget):
         )
         controller.changed.connect(self._fit_case)
         playhead.jumped.connect(self._centre_if_out_of_sight)
-        playhead.moved.connect(self._turn_page)
+        playhead.moved.connect(self._follow_playhead)
 
     def wanted_height(self) -> int:
         lanes = len(self._controller.timeline.lanes)
@@ -69,8 +69,8 @@ class TimelinePanel(QWidget):
         if not self.scale.shown.holds(self._playhead.position):
             self.scale.centre(self._playhead.position)
 
-    def _turn_page(self) -> None:
-        """Follow a playhead that runs off the edge, but not one that was scrolled away from."""
+    def _follow_playhead(self) -> None:
+        """Scroll when the playhead runs off the edge, unless the user had scrolled away from it."""
         if self._in_sight:
             self._centre_if_out_of_sight()
         self._in_sight = self.scale.shown.holds(self._playhead.position)
@@ -86,8 +86,8 @@ class Overview(QWidget):
         self.setFixedHeight(18)
         self._image = QImage()
         self._playhead_x = 0
-        self._artist = RequestThread(self, draw_overview)
-        self._artist.answered.connect(self._take_drawing)
+        self._renderer = RequestThread(self, draw_overview)
+        self._renderer.answered.connect(self._take_drawing)
         controller.changed.connect(self._redraw)
         scale.changed.connect(self.update)
         playhead.moved.connect(self._move_playhead)
@@ -98,11 +98,11 @@ class Overview(QWidget):
     def _redraw(self) -> None:
         whole = self._controller.summary.span
         size = self.width(), self.height(), self.devicePixelRatioF()
-        self._artist.ask(
+        self._renderer.ask(
             Sheet(self._controller.board, (), whole if whole.length else Span(0, 1), *size)
         )
 
-    def _take_drawing(self, sheet: Sheet, image: QImage) -> None:
+    def _take_drawing(self, request: Sheet, image: QImage) -> None:
         self._image = image
         self._move_playhead()
         self.update()

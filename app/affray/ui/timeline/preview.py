@@ -26,7 +26,7 @@ class Preview(QWidget):
         self._moment, self._slack = Moment("", 0.0), 0.0
 
     def show_moment(self, moment: Moment, slack: float, above: QPoint) -> None:
-        """`above` is a point on the screen."""
+        """Show the preview over the point `above`, which is in screen coordinates."""
         if moment.recording != self._moment.recording or self.isHidden():
             self.image = None
         self._moment, self._slack = moment, slack
@@ -39,7 +39,7 @@ class Preview(QWidget):
         self._fetch()
 
     def _take(self, recording: str, image: QImage) -> None:
-        """While the mouse moves, the picture of a moment ago is better than none."""
+        """Show any thumbnail of this recording, even an outdated one, while the mouse is moving."""
         if recording == self._moment.recording:
             self.image = image
             self.update()

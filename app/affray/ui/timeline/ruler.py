@@ -25,7 +25,7 @@ def ticks(
     origin = middle - _seconds(read(middle))
     first, last = (math.ceil((edge - origin) / step) for edge in shown)
     moments = (origin + count * step for count in range(first, last))
-    # Read a hair late, so that rounding cannot turn a whole second into the one before.
+    # Read slightly late, so that rounding cannot turn a whole second into the one before.
     return [(moment, _words(read(moment + 1e-4), step)) for moment in moments]
 
 

@@ -15,7 +15,7 @@ class Scale(QObject):
         self.whole = self.shown = Span(0.0, 60.0)
 
     def set_whole(self, whole: Span) -> None:
-        """A view of everything stays one as the case grows."""
+        """Set the span of the case. If all of it was shown, all of the new span is shown too."""
         if whole != self.whole and whole.length > 0:
             shown = whole if self.shown == self.whole else self.shown
             self.whole = whole
