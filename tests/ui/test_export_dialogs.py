@@ -158,6 +158,29 @@ def test_boxes_are_moved_resized_ended_and_undone(qtbot, editor, review, place):
     assert (mask.keys, mask.frames) == ({0: (20, 20, 40, 40), 10: (60, 22, 60, 50)}, range(11))
 
 
+def test_undone_edits_can_be_redone_until_a_new_edit(qtbot, editor, review, place):
+    control, shift = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+    first, second, third = (20, 20, 40, 40), (100, 20, 30, 30), (100, 80, 30, 30)
+    drag(qtbot, editor.canvas, (20, 20), (60, 60))
+    drag(qtbot, editor.canvas, (100, 20), (130, 50))
+    assert not editor.buttons["Redo"].isEnabled()
+    for modifiers, expected in [
+        (control, [first]),
+        (control, []),
+        (control | shift, [first]),
+        (control | shift, [first, second]),
+        (control, [first]),
+    ]:
+        qtbot.keyClick(editor.canvas, Qt.Key.Key_Z, modifiers)
+        assert list(editor.boxes.at(0).values()) == expected
+        assert editor.list.currentRow() == len(expected) - 1
+        assert editor.boxes.edited == editor.buttons["Undo"].isEnabled() == bool(expected)
+    drag(qtbot, editor.canvas, (100, 80), (130, 110))
+    assert not editor.buttons["Redo"].isEnabled()
+    qtbot.mouseClick(editor.buttons["Save"], LEFT)
+    assert [mask.keys[0] for mask in case_exhibit(review, place.recording).masks] == [first, third]
+
+
 def test_the_editor_plays_and_asks_before_discarding(qtbot, editor, review, place):
     qtbot.keyClick(editor.canvas, Qt.Key.Key_N)
     qtbot.keyClick(editor.canvas, Qt.Key.Key_Space)

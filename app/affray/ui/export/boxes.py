@@ -1,7 +1,10 @@
-"""The boxes in the redaction editor, with undo."""
+"""The boxes in the redaction editor, with undo and redo."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from weakref import proxy
+
+from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from affray.core.geometry import Box
 from affray.export.exhibit import Excerpt
@@ -19,7 +22,7 @@ class Boxes:
         ]
         self.masks = [mask.seen_over(self._frames) for mask in excerpt.masks]
         self.chosen = len(self.masks) - 1
-        self._history: list[tuple[list[Mask], int]] = []
+        self.history = QUndoStack()
 
     @property
     def mask(self) -> Mask | None:
@@ -27,7 +30,7 @@ class Boxes:
 
     @property
     def edited(self) -> bool:
-        return bool(self._history)
+        return not self.history.isClean()
 
     def everything(self) -> list[Mask]:
         return self._elsewhere + self.masks
@@ -64,13 +67,24 @@ class Boxes:
                 self.masks[: self.chosen] + self.masks[self.chosen + 1 :], len(self.masks) - 2
             )
 
-    def undo(self) -> None:
-        if self._history:
-            self.masks, self.chosen = self._history.pop()
-
     def _change(self, mask: Mask) -> None:
         self._set([*self.masks[: self.chosen], mask, *self.masks[self.chosen + 1 :]], self.chosen)
 
     def _set(self, masks: list[Mask], chosen: int) -> None:
-        self._history.append((self.masks, self.chosen))
-        self.masks, self.chosen = masks, chosen
+        self.history.push(_BoxEdit(self, masks, chosen))
+
+
+class _BoxEdit(QUndoCommand):
+    """Holds all the boxes, and which one is chosen, from before and after one edit."""
+
+    def __init__(self, boxes: Boxes, masks: list[Mask], chosen: int) -> None:
+        super().__init__()
+        self._boxes = proxy(boxes)  # weak, since `boxes` owns the stack that owns this command
+        self._before = boxes.masks, boxes.chosen
+        self._after = masks, chosen
+
+    def undo(self) -> None:
+        self._boxes.masks, self._boxes.chosen = self._before
+
+    def redo(self) -> None:
+        self._boxes.masks, self._boxes.chosen = self._after

@@ -126,16 +126,17 @@ class Editor(QDialog):
                 command("Starts here", "I", lambda: boxes.start_at(self.number)),
                 command("Ends here", "O", lambda: boxes.end_at(self.number)),
             ],
+            [command("Remove key", "K", lambda: boxes.remove_key(self.number))],
             [
-                command("Remove key", "K", lambda: boxes.remove_key(self.number)),
-                command("Undo", "Ctrl+Z", boxes.undo),
+                command("Undo", "Ctrl+Z", boxes.history.undo),
+                command("Redo", "Ctrl+Shift+Z", boxes.history.redo),
             ],
         ]
         self.buttons["Save"] = button("Save", self.accept, "primary")
         self.buttons["Cancel"] = button("Cancel", self.reject)
         side = QWidget()
         side.setFixedWidth(260)
-        rows = (row(*pair) for pair in tools)
+        rows = (row(*buttons) for buttons in tools)
         side.setLayout(column(label("Boxes", "heading"), self.list, *rows, self.solid))
         player = column(self.canvas, self.transport)
         player.setStretch(0, 1)
@@ -200,7 +201,8 @@ class Editor(QDialog):
         able = {
             "New box": True,
             "Save": True,
-            "Undo": boxes.edited,
+            "Undo": boxes.history.canUndo(),
+            "Redo": boxes.history.canRedo(),
             "Remove key": bool(mask and self.number in mask.keys and len(mask.keys) > 1),
             "Track back": boxes.chosen in shown,
             "Track forward": boxes.chosen in shown,
