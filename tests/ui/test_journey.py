@@ -15,9 +15,10 @@ from pytestqt.qtbot import QtBot
 from affray import demo
 from affray.case import audit
 from affray.case.records import MarkKind
+from affray.core.progress import silent
 from affray.core.span import Span
 from affray.detect.violence import versions
-from affray.footage.cutting import cut
+from affray.footage.cutting import Cut, join
 from affray.footage.index import read_index
 from affray.learn import library
 from tests.export.playing import pdf_text, play
@@ -34,7 +35,8 @@ def handed_over(tmp_path, recorder_files):
         "ch01_20260314213016.mp4": Span(16, 30),
         "ch02_20260314223000.mp4": Span(0, 9),
     }.items():
-        cut(scene, scene.frames_in(span), folder / name)
+        cuts = [Cut(scene, scene.frames_in(span))]
+        join(cuts, folder / name, scene.size, sound=True, progress=silent)
     shutil.copy(recorder_files / "damaged-middle.mp4", folder / "ch03_20260314213000.mp4")
     (folder / "readme.txt").write_text("Use the player on this disc.", encoding="utf-8")
     return folder

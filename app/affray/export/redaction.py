@@ -71,7 +71,7 @@ class Mask:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], shape: Shape) -> Self:
-        """Load a mask, moving its boxes to match if the recording's rotation or shape has changed."""
+        """Load a mask, adjusting its boxes if the recording's rotation or shape has changed."""
         drawn = Shape(tuple(stored["size"]), stored["rotation"])
         keys = {number: _reshaped(Box(*box), drawn, shape) for number, *box in stored["keys"]}
         return cls(keys, range(*stored["frames"]), range(*stored["seen"]))

@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from affray.core.progress import Progress, silent
+from affray.core.progress import Progress
 from affray.core.span import Span
 from affray.footage.index import Index
 from affray.footage.picture import Picture
@@ -30,22 +30,13 @@ class Cut:
         return self.index.span_of(self.frames)
 
 
-def cut(
-    index: Index, frames: range, path: Path, *, sound: bool = True, progress: Progress = silent
-) -> None:
-    cuts = [Cut(index, frames)]
-    join(cuts, path, full_size(cuts), sound=sound, progress=progress)
-
-
 def join(
     cuts: Sequence[Cut], path: Path, size: tuple[int, int], *, sound: bool, progress: Progress
 ) -> None:
     """Write the cuts one after another. Raises `AffrayError` rather than leave out a frame."""
-    layout = (
-        next(filter(None, (sound_layout(each.index) for each in cuts)), None) if sound else None
-    )
+    layout = next(filter(None, (sound_layout(cut.index) for cut in cuts)), None) if sound else None
     blocks = _sound(cuts, *layout) if layout else iter(())
-    total = sum(len(each.frames) for each in cuts)
+    total = sum(len(cut.frames) for cut in cuts)
     with Mp4Writer(path, size, cuts[0].index.rate, layout) as writer:
         for done, (picture, start, end) in enumerate(_pictures(cuts, size)):
             progress(done / total, "Encoding the clip")
@@ -55,10 +46,10 @@ def join(
 
 def full_size(cuts: Sequence[Cut]) -> tuple[int, int]:
     """The largest size of frame in the cuts, since a recorder may switch size midway."""
-    sizes = [each.index.size for each in cuts]
-    for each in cuts:
-        with Reader(each.index) as reader:
-            keys = {each.index.key_before(each.frames[end]) for end in (0, -1)}
+    sizes = [cut.index.size for cut in cuts]
+    for cut in cuts:
+        with Reader(cut.index) as reader:
+            keys = {cut.index.key_before(cut.frames[end]) for end in (0, -1)}
             sizes += [picture.full_size for key in keys if (picture := reader.keyframe(key))]
     return max(sizes)
 
@@ -68,15 +59,15 @@ def _pictures(
 ) -> Iterator[tuple[np.ndarray | av.VideoFrame, float, float]]:
     """Each frame, with its start and end time in the clip."""
     elapsed = 0.0
-    for each in cuts:
-        index, frames = each.index, each.frames
-        times = np.append(index.times[frames.start : frames.stop], each.span.end + each.pause)
+    for cut in cuts:
+        index, frames = cut.index, cut.frames
+        times = np.append(index.times[frames.start : frames.stop], cut.span.end + cut.pause)
         times += elapsed - times[0]
         with Reader(index) as reader:
             for number, start, end in zip(frames, times, times[1:], strict=False):
                 picture = reader.picture(number)
-                if each.draw:
-                    yield each.draw(picture), start, end
+                if cut.draw:
+                    yield cut.draw(picture), start, end
                 elif size[0] % 2 or size[1] % 2:  # the writer pads an array
                     yield picture.rgb(size), start, end
                 else:
@@ -86,7 +77,7 @@ def _pictures(
 
 
 def _sound(cuts: Sequence[Cut], rate: int, channels: int) -> Iterator[np.ndarray]:
-    for each in cuts:
-        yield from read_sound(each.index, each.span, rate, channels)
-        if each.pause:
-            yield np.zeros((round(each.pause * rate), channels), np.int16)
+    for cut in cuts:
+        yield from read_sound(cut.index, cut.span, rate, channels)
+        if cut.pause:
+            yield np.zeros((round(cut.pause * rate), channels), np.int16)

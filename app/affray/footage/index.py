@@ -170,7 +170,7 @@ class Index:
         return self.span_of(frames) if frames else None
 
     def with_gaps(self, coverage: Iterable[Stretch]) -> Self:
-        """A copy of this index, with the further gaps that were found while reading the recording."""
+        """A copy of this index, with any further gaps found while reading the recording."""
         known = cover(self.duration, [*self.gaps, *coverage])
         return replace(self, gaps=[stretch for stretch in known if stretch.state in _GAPS])
 
@@ -287,7 +287,7 @@ def _start_of_skip(index: Index, time: float) -> float:
 def _drifts_little(stated: Format, table: Table) -> bool:
     """Whether decoding without the deblocking filter changes the picture only slightly.
 
-    It does if the picture is large, so that blocks are relatively small, and keyframes are
+    That holds if the picture is large, so that blocks are relatively small, and keyframes are
     frequent, since each one clears the error that has built up.
     """
     longest = np.diff(np.flatnonzero(table.rows["key"]), append=len(table.rows)).max()

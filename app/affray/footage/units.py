@@ -24,7 +24,7 @@ class Units:
         return len(data) - len(data.rstrip(_FILLER))
 
     def may_skip(self, data: bytes) -> bool:
-        """Whether it is safe to decode this packet with the decoder set to skip unreferenced frames.
+        """Whether the decoder can safely be told to skip this packet if it is unreferenced.
 
         In that mode the H.264 decoder also ignores damage, so the packet must be clearly marked as
         one that no other frame depends on.

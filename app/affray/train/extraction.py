@@ -1,4 +1,4 @@
-"""Fitting an extractor, which needs no labels: PCA, the UAM and T for quota kind of descriptor."""
+"""Fitting an extractor, which needs no labels: PCA, the UAM and T for each kind of descriptor."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice

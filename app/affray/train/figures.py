@@ -51,7 +51,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Figures:
-    sets: dict[str, SetFigures]  # at result model's own threshold
+    sets: dict[str, SetFigures]  # at each model's own threshold
     trade_off: list[Point]
     misses: list[tuple[str, float]]  # the worst, with their peak scores
     false_alarms: list[tuple[str, float]]
@@ -82,7 +82,7 @@ def measure(results: Sequence[ScoredClip]) -> Figures:
 
 
 def alarms(ordinary: Sequence[ScoredClip], threshold: float | None = None) -> Alarms:
-    """False alarms at one threshold, or at that of result clip's own model."""
+    """False alarms at one threshold, or at that of each clip's own model."""
     flags = [
         flag
         for result in ordinary

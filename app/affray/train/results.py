@@ -1,4 +1,4 @@
-"""An evaluation as files: its figures, its plot, and the model of result fold."""
+"""An evaluation as files: its figures, its plot, and the model of each fold."""
 
 import json
 from collections.abc import Sequence

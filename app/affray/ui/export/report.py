@@ -25,7 +25,7 @@ class _CaseForm(ExportForm):
         super().__init__(parent, review, f"Export {what}", name, suffixes)
 
     def summarise(self) -> None:
-        """Show what the export will contain, and the unfinished work that the report will mention."""
+        """Show what the export will contain, and what the report will list as unfinished."""
         board = self.review.board
         kinds = Counter(item.kind for item in board.items.values())
         found = [counted(kinds[kind], kind) for kind in (MarkKind.INCIDENT, MarkKind.BOOKMARK)]

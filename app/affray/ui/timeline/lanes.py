@@ -253,7 +253,7 @@ class Lanes(QWidget):
         painter.drawText(QRect(12, 0, GUTTER, RULER), Qt.AlignmentFlag.AlignVCenter, day)
 
     def _ruler_value(self, position: float) -> datetime | float:
-        """The ruler's value at a position: the clock, or seconds if the active recording has none."""
+        """The clock time at a position, or seconds if the active recording has no clock."""
         slot = self._playhead.slot
         clock = self._controller.timeline.clock_at(position) if slot.clock else None
         return clock or position
