@@ -7,6 +7,7 @@ import av
 import numpy as np
 import pytest
 
+from affray.case.clock import CorrectedClock
 from affray.core.coverage import State
 from affray.core.errors import AffrayError
 from affray.core.span import Span
@@ -26,6 +27,10 @@ KINDS = [
     *[("h264", "mov", 3), ("h264", "avi", 3), ("h264", "asf", 3), ("h264", "flv", 3)],
     *[("mpeg4", "avi", 2), ("mjpeg", "avi", 0), ("wmv2", "asf", 0), ("mpeg2video", "mpg", 2)],
 ]
+
+
+def recorder_time(index, time):
+    return CorrectedClock(index.clock.pieces, index.clock.origin, 0.0, None).recorder(time)
 
 
 def numbers(path, overrides=Overrides()):  # noqa: B008
@@ -196,7 +201,7 @@ def test_a_dav_that_starts_within_a_second_has_no_false_step(tmp_path):
     index = dav(tmp_path, clock=lambda time: time + 0.7)
     assert index.times == pytest.approx(np.arange(100) / 10)
     assert index.clock.origin == "stream"
-    assert index.clock.at(5) == recorders.START + timedelta(seconds=5.7)
+    assert recorder_time(index, 5) == recorders.START + timedelta(seconds=5.7)
 
 
 def test_a_dav_pause_longer_than_its_counter(tmp_path):
@@ -212,8 +217,8 @@ def test_a_dav_pause_longer_than_its_counter(tmp_path):
 def test_a_dav_whose_clock_is_set(tmp_path, leap):
     index = dav(tmp_path, clock=lambda time: time + leap * (time >= 4))
     assert index.times == pytest.approx(np.arange(100) / 10)
-    assert index.clock.at(3) == recorders.START + timedelta(seconds=3)
-    assert index.clock.at(5) == recorders.START + timedelta(seconds=5 + leap)
+    assert recorder_time(index, 3) == recorders.START + timedelta(seconds=3)
+    assert recorder_time(index, 5) == recorders.START + timedelta(seconds=5 + leap)
 
 
 def test_a_dav_with_no_counter(tmp_path):

@@ -1,7 +1,6 @@
 """The recorder's date and time, in its local time. This machine's time zone is never applied."""
 
 import re
-from bisect import bisect_right
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -38,11 +37,6 @@ class RecorderClock:
     @property
     def start(self) -> datetime:
         return self.pieces[0].reading
-
-    def at(self, time: float) -> datetime:
-        after = bisect_right(self.pieces, time, key=lambda piece: piece.time)
-        piece = self.pieces[max(after - 1, 0)]
-        return piece.reading + timedelta(seconds=time - piece.time)
 
 
 def clock_from_name(path: PurePath) -> RecorderClock | None:
