@@ -20,6 +20,7 @@ from scipy.sparse.csgraph import connected_components
 from affray.core.flags import Flag, Scores, curve, find_flags
 from affray.core.progress import silent
 from affray.core.samples import Samples
+from affray.detect.violence import VIOLENCE
 from affray.detect.violence.correction import Correction, view_likeness
 from affray.detect.violence.model import Model
 from affray.learn import lessons
@@ -42,7 +43,9 @@ class Unseen(NamedTuple):
     def flags(self, model: Model, correction: Correction | None = None) -> list[Flag]:
         values = self.scores.values
         values = correction.apply(values, self.samples) if correction else values
-        return find_flags(curve(replace(self.scores, values=values)), model.threshold)
+        return find_flags(
+            curve(replace(self.scores, values=values)), model.threshold, VIOLENCE.join_seconds
+        )
 
     def moved_to(self, view: np.ndarray) -> "Unseen":
         views = np.broadcast_to(view, self.samples.views.shape)

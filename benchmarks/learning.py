@@ -16,10 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from affray.case.models import model_of
+from affray.case.models import detector_of
 from affray.case.records import MarkKind
-from affray.case.scans import scan_key
-from affray.core.coverage import State, Stretch
 from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.detect.violence.classifiers import margins
@@ -30,7 +28,7 @@ from affray.scan.chunks import plan_chunks
 from affray.search.resemblance import find_similar, rerank
 from affray.workflows.teaching import sync_library
 from benchmarks.scenes import measure
-from tests.cases import view
+from tests.cases import plant_chunk, view
 from tests.videos import write_video
 
 REGIONS = 3
@@ -59,15 +57,13 @@ def scanned_case(folder: Path, recordings: int, seconds: int) -> Review:
     video = write_video(folder / "0.mp4", 5 * seconds, rate=5, size=(48, 32))
     copies = [shutil.copy(video, folder / f"{number}.mp4") for number in range(1, recordings)]
     review = Review(folder / "case")
-    model, scans = model_of(review.case), review.case.scans
+    model = detector_of(review.case, "violence").model
     ordinary = np.flatnonzero(~model.violent)
     alarming = ordinary[np.argsort(margins(model.classifier, model.vectors[ordinary]))[-100:]]
     for camera, key in enumerate(review.add([video, *copies]).recordings.values()):
-        scan = scan_key(review.case.recording(key), review.case.records.details)
         for number, chunk in enumerate(plan_chunks(review.index(key))):
             samples = made_up(model, chunk.windows, camera, alarming)
-            scans.save_chunk(scan, number, [Stretch(*chunk.span, State.ANALYSED)], samples)
-            scans.save_scores(model.sha256, scan, {number: model.score(samples)})
+            plant_chunk(review, key, number, chunk.span, samples)
     review.refresh()
     return review
 

@@ -13,12 +13,10 @@ from pathlib import Path
 import numpy as np
 
 from affray.core.coverage import State
-from affray.core.flags import find_flags
-from affray.core.places import SHIPPED_MODEL
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
-from affray.scan.findings import scan_files
 from affray.scan.idle import changes, sketch
+from affray.workflows.batch import scan_files
 from benchmarks.scenes import NOISE, footage, made
 
 SECONDS, START = 90, 40.5  # the keyframes nearest the start are at 40 and 42
@@ -65,11 +63,11 @@ def scene(kind: str) -> Path:
 
 def compare_scans() -> bool:
     paths = [scene(kind) for kind in KINDS]
-    quick, thorough = (scan_files(paths, SHIPPED_MODEL, thorough=each) for each in (False, True))
+    quick, thorough = (scan_files(paths, thorough=each) for each in (False, True))
     print(f"{'kind':28} {'idle':>5} {'flags':>6} {'thorough':>9} {'peak':>6} {'thorough':>9}  same")
     agreed = []
     for kind, *both in zip(KINDS, quick.recordings, thorough.recordings, strict=True):
-        flags = [find_flags(each.curve, quick.threshold) for each in both]
+        flags = [each.flags["violence"] for each in both]
         idle = sum(each.span.length for each in both[0].coverage if each.state is State.IDLE)
         agreed.append([flag.span for flag in flags[0]] == [flag.span for flag in flags[1]])
         print(

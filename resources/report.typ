@@ -17,6 +17,12 @@
 #let clock(row) = if row.clock_start == none { quiet[none] } else { row.clock_start.slice(0, 19) }
 #let camera(row) = typed(row.camera, run: 18)
 
+#let topics = by("topic", data.topics)
+#let several = data.topics.len() > 1
+// With one topic, the summary names it once and the rows need not.
+#let about(row) = if several and row.topic != none [ #quiet[(#topics.at(row.topic).first().noun)]]
+#let unrecorded = data.coverage.filter(row => row.state == "not_recorded" and row.topic == data.topics.first().topic)
+
 #let stills = by("label", data.stills.enumerate().map(((place, row)) => (..row, picture: str(place) + ".jpg")))
 #let clips = by("label", data.clips)
 #let unread = data.sources.filter(source => source.format == none)
@@ -42,7 +48,7 @@
 = Summary
 
 This case has #count(data.sources.len(), "recording") from #count(data.cameras.len(), "camera"), lasting #length(total("duration")) in all.
-A model suggested where to look. Only a person's verdict makes a finding.
+A model suggested where to look for #data.topics.map(it => it.noun).join(", ", last: " and "). Only a person's verdict makes a finding.
 
 #let tally(title, ..rows) = block(width: 100%, inset: 10pt, fill: wash, {
   strong(title)
@@ -64,7 +70,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
     ("Analysed", length(total("analysed"))),
     ("Idle: nothing moved", length(total("idle"))),
     ("Could not be, or was not, analysed", length(total("unjudged"))),
-    ("Nothing was recorded", length(data.coverage.filter(row => row.state == "not_recorded").map(row => row.end - row.start).sum(default: 0))),
+    ("Nothing was recorded", length(unrecorded.map(row => row.end - row.start).sum(default: 0))),
   ),
 )
 
@@ -73,11 +79,11 @@ A model suggested where to look. Only a person's verdict makes a finding.
   sources.slice(0, most).map(it => if most > 3 { it.source } else [#it.source (#typed(it.file))]).join(", ")
   if sources.len() > most [ and others]
 }
-#let misses = if case.expected_misses != none [
-  The model is expected to miss about #calc.round(case.expected_misses * 100)% of fights#if case.threshold != case.model_threshold [
-    at its own threshold, and #if case.threshold > case.model_threshold [more at the higher] else [fewer at the lower] one used here].
-] else if case.model != none [
-  The share of fights that this model misses has not been measured.
+#let misses(topic) = if topic.expected_misses != none [
+  The model is expected to miss about #calc.round(topic.expected_misses * 100)% of #topic.events#if topic.threshold != topic.model_threshold [
+    at its own threshold, and #if topic.threshold > topic.model_threshold [more at the higher] else [fewer at the lower] one used here].
+] else if topic.model != none [
+  The share of #topic.events that this model misses has not been measured.
 ]
 #notice(list(..(
   if case.log_broken_at != none { alarm[The audit log has been altered, at or before entry #case.log_broken_at.] },
@@ -86,7 +92,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
   if refused != () [*#count(refused.len(), "more file") could not be opened,* and may hold footage (@unjudged).],
   if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
   if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
-  [Footage without a flag is not shown to be free of violence. #misses],
+  ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #misses(topic)]),
 ).filter(line => line != none)))
 
 #if data.incidents != () {
@@ -96,7 +102,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
     rows => {
       let row = rows.first()
       let lasts = length(rows.map(it => it.end - it.start).sum())
-      (link(label(row.label), row.label), camera(row), clock(row), [#row.source, #time(row.start)], lasts)
+      (link(label(row.label), row.label) + about(row), camera(row), clock(row), [#row.source, #time(row.start)], lasts)
     },
     columns: (auto, 1fr, auto, auto, auto),
   )
@@ -124,7 +130,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
 
 #let finding(rows) = {
   let (first, last) = (rows.first(), rows.last())
-  [#heading(level: 2)[#first.label #h(5pt) #text(weight: "regular", typed(first.camera))] #label(first.label)]
+  [#heading(level: 2)[#first.label#about(first) #h(5pt) #text(weight: "regular", typed(first.camera))] #label(first.label)]
   if first.label in stills { block(sticky: true, breakable: false, pictures(stills.at(first.label))) }
   set text(size: 9.5pt)
   let exported = by("sha256", clips.at(first.label, default: ())).values()
@@ -149,14 +155,14 @@ A model suggested where to look. Only a person's verdict makes a finding.
 = Bookmarks and other verdicts
 
 #if data.bookmarks == () [There are no bookmarks.] else {
-  block(sticky: true)[A bookmark is a stretch that matters to the case without being violence.]
+  block(sticky: true)[A bookmark is a stretch that matters to the case without being an incident.]
 }
 #for rows in by("label", data.bookmarks).values() { finding(rows) }
 
 == Unsure, and false alarms
 #listing(
   data.other_verdicts, "other_verdicts.csv", ("Verdict", "Source and file time", "Clock", "By, and note"),
-  row => (row.label, [#row.source, #stretch(row)], clock(row), typed(row.author + if row.note != "" { ": " + row.note }, run: 18)),
+  row => (row.label + about(row), [#row.source, #stretch(row)], clock(row), typed(row.author + if row.note != "" { ": " + row.note }, run: 18)),
   columns: (auto, auto, auto, 1fr),
 )
 
@@ -167,7 +173,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
 }
 #listing(
   data.unreviewed_flags, "unreviewed_flags.csv", ("Flag", "Camera", "Source and file time", "Clock", "Score"),
-  row => (row.label, camera(row), [#row.source, #stretch(row)], clock(row), decimal(row.score)),
+  row => (row.label + about(row), camera(row), [#row.source, #stretch(row)], clock(row), decimal(row.score)),
   columns: (auto, 1fr, auto, auto, auto),
   empty: if case.model == none [Nothing has been scanned.] else [No flag awaits a verdict.],
 )
@@ -180,7 +186,7 @@ A model suggested where to look. Only a person's verdict makes a finding.
 )
 #listing(
   data.coverage.filter(row => row.state in causes), "coverage.csv", ("Camera", "Source and file time", "Clock", "Length", "Why"),
-  row => (camera(row), [#row.source, #stretch(row)], clock(row), length(row.end - row.start), causes.at(row.state)),
+  row => (camera(row), [#row.source, #stretch(row)], clock(row), length(row.end - row.start), causes.at(row.state) + about(row)),
   columns: (1fr, auto, auto, auto, auto),
   empty: [Every second of the recordings that could be read was analysed or found idle.],
 )
@@ -272,18 +278,20 @@ A model suggested where to look. Only a person's verdict makes a finding.
 
 == Model and software
 #block(breakable: false, text(size: 9.5pt, facts(
-  ..if case.model == none { (("Model", [None: nothing has been scanned]),) } else {(
-    ("Model", [#typed(case.model) \ #hash(case.model_sha256)]),
-    ("Threshold", [#decimal(case.threshold) #quiet[(the model's own is #decimal(case.model_threshold))]]),
-    ("Scan", if case.thorough [Thorough: every stretch was decoded] else [Stretches that seemed still were judged idle without a full decode]),
-  )},
+  ..data.topics.map(topic => if topic.model == none { (("Model" + about(topic), [None: nothing has been scanned]),) } else {(
+    ("Model" + about(topic), [#typed(topic.model) \ #hash(topic.model_sha256)]),
+    ("Threshold", [#decimal(topic.threshold) #quiet[(the model's own is #decimal(topic.model_threshold))]]),
+  )}).join(),
+  ("Scan", if case.model == none { none } else if case.thorough [Thorough: every stretch was decoded] else [Stretches that seemed still were judged idle without a full decode]),
   ("Software", case.software),
   ("Audit log", [#case.log_entries entries. The last has the SHA-256 \ #hash(case.log_hash)]),
 )))
 
 == What this report does and does not show
-- The model scores motion in windows of about two seconds, and flags those that reach the threshold. It recognises no people, weapons or intent.
-- #misses #if case.expected_misses != none [That share was measured on other footage, and varies widely from camera to camera.] A single blow, a small, dark or hidden figure, and a threat without movement are the most easily missed. Running, play and crowds can raise false alarms. Motion that a zone leaves out raises no flag.
+#for topic in data.topics [
+  - #topic.caveat #misses(topic) #if topic.expected_misses != none [That share was measured on other footage, and varies widely from camera to camera.]
+]
+- Motion that a zone leaves out raises no flag.
 - File times count from a recording's first frame, which is frame 0. A range of time includes its start and not its end; a range of frames includes both. Clocks are the recorder's local time with any correction above, and are only as right as those two.
 - “Watched” means that Affray played the stretch on screen. It cannot tell how closely anyone looked.
 - A hash shows that a file has not changed since intake. It says nothing of what happened to it before.

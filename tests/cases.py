@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from affray.case import models
-from affray.case.scans import scan_key
+from affray.case.scans import scan_name
 from affray.core.coverage import State, Stretch
+from affray.core.documents import pack
 from affray.core.places import SHIPPED_MODEL
 from affray.core.samples import Samples
 from affray.core.span import Span
@@ -18,6 +19,8 @@ from affray.detect.violence.classifiers import Esda
 from affray.detect.violence.model import Calibration, Model, Reference, load_model
 from affray.detect.windows import plan_windows
 from affray.review.session import Review
+from affray.scan.events import Analysis
+from affray.workflows.scoring import score
 
 FIGHT, CALM = 1, 2  # kinds of motion that the plain model was trained on
 _SLOPE = 20.0
@@ -87,12 +90,18 @@ def add(review: Review, path: Path, *motions: Motion, camera: int = 0) -> str:
 
 
 def plant(review: Review, key: str, *motions: Motion, camera: int = 0) -> None:
-    model, index = models.model_of(review.case), review.index(key)
-    windows = plan_windows(index)
-    found = _in_order([samples_of(motion, windows, camera) for motion in motions])
-    scan = scan_key(review.case.recording(key), review.case.records.details)
-    review.case.scans.save_chunk(scan, 0, [Stretch(0.0, index.duration, State.ANALYSED)], found)
-    review.case.scans.save_scores(model.sha256, scan, {0: model.score(found)})
+    index = review.index(key)
+    found = _in_order([samples_of(motion, plan_windows(index), camera) for motion in motions])
+    plant_chunk(review, key, 0, Span(0.0, index.duration), found)
+
+
+def plant_chunk(review: Review, key: str, number: int, span: Span, found: Samples) -> None:
+    case = review.case
+    detector = models.detector_of(case, "violence")
+    scan = scan_name(case.recording(key), case.records.details)
+    analysis = Analysis(span, [Stretch(*span, State.ANALYSED)], pack(found))
+    case.scans.save_chunk(scan, number, {detector.stages[0].key: analysis})
+    score(case, case.records.scorings["violence"], detector, scan, [number])
 
 
 def spans(items: Sequence) -> list[Span]:

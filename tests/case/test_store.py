@@ -89,8 +89,15 @@ def test_the_chain_shows_a_changed_removed_or_moved_entry(store):
 
 def test_a_newer_case_is_refused(store):
     with closing(sqlite3.connect(store.folder / FILE)) as sql:
-        sql.execute("PRAGMA user_version = 2")
+        sql.execute("PRAGMA user_version = 99")
     with pytest.raises(AffrayError, match="newer Affray"):
+        Store(store.folder)
+
+
+def test_a_record_of_an_unknown_kind_gets_a_plain_message(store):
+    with closing(sqlite3.connect(store.folder / FILE)) as sql, sql:
+        sql.execute("INSERT INTO records VALUES ('Hologram', 'a', 99, '{}')")
+    with pytest.raises(AffrayError, match=r"kind of record \(Hologram\)"):
         Store(store.folder)
 
 

@@ -24,15 +24,15 @@ rows = st.tuples(st.integers(0, 20), st.sampled_from([HERE, NEARBY, THERE]), st.
 @given(st.lists(rows, min_size=1))
 def test_the_peak_is_the_highest_threshold_that_gives_a_flag(some):
     windows = curve(scores(*some))
-    assert max(flag.score for flag in find_flags(windows, windows.peak)) == windows.peak
-    assert find_flags(windows, np.nextafter(windows.peak, 2)) == []
+    assert max(flag.score for flag in find_flags(windows, windows.peak, 3.0)) == windows.peak
+    assert find_flags(windows, np.nextafter(windows.peak, 2), 3.0) == []
 
 
 @given(st.lists(rows), st.floats(0, 1), st.floats(0, 1))
 def test_a_lower_threshold_loses_no_flag(some, one, other):
     windows = curve(scores(*some))
-    wider = find_flags(windows, min(one, other))
-    for flag in find_flags(windows, max(one, other)):
+    wider = find_flags(windows, min(one, other), 3.0)
+    for flag in find_flags(windows, max(one, other), 3.0):
         assert any(each.start <= flag.start and flag.end <= each.end for each in wider)
 
 
@@ -49,7 +49,7 @@ def test_one_clear_blow_survives_calm_neighbours():
 
 def test_a_lull_does_not_split_a_flag_but_a_pause_does():
     windows = scores((0, HERE, 0.6), (3, THERE, 0.9), (10, HERE, 0.7))
-    assert find_flags(windows, 0.5) == [(0.0, 6.4, 0.9, THERE), (15.0, 16.9, 0.7, HERE)]
+    assert find_flags(windows, 0.5, 3.0) == [(0.0, 6.4, 0.9, THERE), (15.0, 16.9, 0.7, HERE)]
 
 
 def test_the_box_glides_along_a_track_and_jumps_between_tracks():

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from affray.core.coverage import State, Stretch
-from affray.core.places import SHIPPED_MODEL
 from affray.core.span import Span, merge
-from affray.detect.violence.describe import observe
+from affray.detect.observe import observe
+from affray.detect.violence.describe import describe
 from affray.detect.windows import SHORTEST, frames_of, plan_windows
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
-from affray.scan.findings import scan_files
+from affray.workflows.batch import scan_files
 from tests.streets import SIZE, street
 from tests.videos import write_video
 
@@ -41,8 +41,8 @@ def test_a_window_looks_the_same_alone_as_among_others(tmp_path):
     index = read_index(write_video(tmp_path / "walk.mp4", 70, size=SIZE, draw=draw))
     windows = plan_windows(index)
     with Reader(index) as reader:
-        _, among = list(observe(reader, windows))[2]
-        [(_, alone)] = observe(reader, windows[2:3])
+        among = describe(list(observe(reader, windows))[2])
+        [alone] = map(describe, observe(reader, windows[2:3]))
     np.testing.assert_equal(alone.regions, among.regions)
 
 
@@ -51,6 +51,6 @@ def test_two_pictures_a_second_in_a_file_of_25_do_not_pass_as_clean(tmp_path):
         return street((50 + 10 * (number // 12), 100))
 
     path = write_video(tmp_path / "choppy.mp4", 150, rate=25, size=SIZE, draw=draw)
-    [findings] = scan_files([path], SHIPPED_MODEL).recordings
-    assert [stretch.state for stretch in findings.coverage] == [State.TOO_POOR]
-    assert "too few frames" in findings.warnings[0]
+    [result] = scan_files([path]).recordings
+    assert [stretch.state for stretch in result.coverage] == [State.TOO_POOR]
+    assert "too few frames" in result.warnings[0]

@@ -76,7 +76,7 @@ def test_a_file_that_could_not_be_opened_is_on_the_first_page(review, key, repor
 def test_a_report_says_what_was_found_and_how(review, key, source, report, tmp_path):
     zone = Zone(((0.9, 0.0), (1.0, 0.0), (1.0, 0.25)), include=False)
     review.settings.set_zones(review.board.sources[key].camera.id, [zone])
-    text, model = report(), review.board.details.model
+    text, model = report(), review.board.scorings["violence"].model
     for fact in [
         *("R-17", "@reviewer", NOTE, "A car leaves", "a radio clock", "Ignored: (90, 0) (100, 0)"),
         "2026-03-14 09:29:02.000 to 2026-03-14 09:29:05.000",

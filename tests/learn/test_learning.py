@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from affray.case import models
 from affray.case.records import MarkKind
 from affray.core import places
 from affray.core.documents import pack
@@ -14,7 +15,7 @@ from affray.learn import lessons, library
 from affray.learn.adaptation import learn
 from affray.review.items import Place
 from affray.workflows import teaching
-from affray.workflows.scanning import Scanning, use_model
+from affray.workflows.scanning import Scanning
 from tests.cases import FIGHT, Motion, add, plain_model, reference_fight, samples_of
 
 FLAPPING, SHOVING = 11, 13
@@ -52,13 +53,13 @@ def test_one_false_alarm_quiets_its_kind_on_its_camera_and_nothing_else(taught):
 def test_a_case_keeps_its_model_until_told_and_then_needs_no_footage(review, taught):
     learn()
     Scanning(review).run()
-    assert (review.refresh().left, review.board.details.model.name) == (2, "plain")
+    assert (review.refresh().left, review.board.scorings["violence"].model.name) == (2, "plain")
     next(iter(review.board.sources.values())).path.unlink()
-    use_model(review, versions.active_model_path())
+    models.choose(review.case, "violence")
     Scanning(review).run()
     listed = [(item.start, item.kind) for item in review.refresh().queue("time")]
     assert listed == [(0, MarkKind.FALSE_ALARM), (30, MarkKind.UNREVIEWED)]
-    assert review.board.details.model.name == "plain, learned 1"
+    assert review.board.scorings["violence"].model.name == "plain, learned 1"
 
 
 def test_a_missed_incident_is_found_next_time(review, minute):

@@ -1,21 +1,26 @@
 import numpy as np
 import pytest
 
+from affray.core.span import Span
 from affray.detect.violence.cells import HOF, JOLT, MBH_X, MOVING, SPEED, TURN
+from affray.detect.violence.describe import describe
 from affray.detect.violence.flow import SIDE, Film
-from affray.detect.violence.scene import Scene
 from affray.detect.violence.trajectories import trace
-from affray.motion.regions import MARGIN
+from affray.motion.scene import Scene
 from tests.streets import SIZE, street, texture
 
 TICKS = range(19)
 
 
-def look(frames, rate=10):
-    scene = Scene(SIZE, MARGIN)
+def window_of(frames, rate=10):
+    scene = Scene(SIZE)
     for number, frame in enumerate(frames):
         scene.add(number, number / rate, frame)
-    return scene.look(list(range(len(frames))))
+    return scene.window(Span(0, len(frames) / rate), list(range(len(frames))))
+
+
+def look(frames, rate=10):
+    return describe(window_of(frames, rate))
 
 
 def swaying(tick):
@@ -38,7 +43,8 @@ NUISANCES = {
 
 @pytest.mark.parametrize("nuisance", NUISANCES)
 def test_a_nuisance_is_not_motion(nuisance):
-    assert look([NUISANCES[nuisance](tick) for tick in TICKS]) is None
+    window = window_of([NUISANCES[nuisance](tick) for tick in TICKS])
+    assert not (describe(window).regions or window.choppy)
 
 
 @pytest.mark.parametrize("pan", [0, 1])
@@ -102,9 +108,8 @@ def test_repeated_frames_describe_the_motion_of_the_slower_camera():
 @pytest.mark.parametrize(("repeats", "choppy"), [(1, False), (2, False), (3, True), (9, True)])
 def test_too_many_repeats_are_noticed(repeats, choppy):
     frames = [street((100 + 2 * (tick - tick % repeats), 100)) for tick in TICKS]
-    assert look(frames).choppy == choppy
+    assert window_of(frames).choppy == choppy
 
 
 def test_the_pulse_of_keyframes_in_a_still_scene_is_not_choppy():
-    seen = look([noisy(street(), tick // 5) for tick in TICKS])
-    assert not (seen and seen.choppy)
+    assert not window_of([noisy(street(), tick // 5) for tick in TICKS]).choppy

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affray.case.records import MarkKind
+from affray.case.records import MarkKind, Scoring
 from affray.core.errors import AffrayError
 from affray.core.flags import Scores, find_flags
 from affray.core.geometry import Zone
 from affray.core.span import Span, subtract
+from affray.detect.violence import VIOLENCE
 from affray.review.items import FRINGE_SECONDS, Place, open_flags
 from tests.cases import Motion, add, spans
 
@@ -61,12 +62,15 @@ def test_no_hit_is_hidden_unless_it_is_judged_or_beside_a_verdict(values, marks)
     times = np.arange(len(values))[:, None] * 1.5 + [0.0, 1.9]
     windows = Scores(times, np.zeros((len(values), 4), np.int32), np.array(values))
     judged = [Span(start, start + length) for start, length in marks]
-    shown = [flag.span for flag in open_flags(windows, 0.5, judged)]
+    shown = [
+        flag.span
+        for flag in open_flags(windows, Scoring("violence", VIOLENCE, threshold=0.5), judged)
+    ]
     fringes = [Span(start - FRINGE_SECONDS, end + FRINGE_SECONDS) for start, end in judged]
     for middle in times[windows.values >= 0.5].mean(axis=1):
         assert any(span.holds(middle) for span in shown + fringes)
     assert subtract(shown, judged) == shown
-    assert not subtract(shown, [flag.span for flag in find_flags(windows, 0.5)])
+    assert not subtract(shown, [flag.span for flag in find_flags(windows, 0.5, 3.0)])
 
 
 @pytest.mark.parametrize(("second", "parts"), [("093100", [2]), ("093130", [1, 1])])
@@ -88,15 +92,15 @@ def test_next_likely_leaves_out_what_is_flagged_judged_or_watched(review, minute
     key = add(review, minute(), *(Motion(at, at + 4, score) for at, score in scores.items()))
     review.mark_watched(key, Span(35, 41))
     review.verdicts.add([Place(key, Span(48, 52))], MarkKind.UNSURE)
-    likely = review.refresh().next_likely()
+    likely = review.refresh().next_likely("violence")
     assert [item.start for item in likely] == [24, 12]
     review.verdicts.judge(likely[:1], MarkKind.INCIDENT)
-    assert [item.start for item in review.refresh().next_likely()] == [12]
+    assert [item.start for item in review.refresh().next_likely("violence")] == [12]
 
 
 def test_watched_stretches_add_up(review, minute):
     key = add(review, minute())
-    assert review.board.next_likely() == []
+    assert review.board.next_likely("violence") == []
     for span in (Span(1, 3), Span(10, 12), Span(3, 5), Span(2, 4)):
         review.mark_watched(key, span)
     assert review.refresh().sources[key].watched == [(1, 5), (10, 12)]

@@ -23,19 +23,19 @@ def slip(*_):
     raise KeyError("slip")
 
 
-def index_or_crash(extractor, progress, path, overrides):
-    return (crash if "poison" in path.name else index_file)(extractor, progress, path, overrides)
+def index_or_crash(stages, progress, path, overrides):
+    return (crash if "poison" in path.name else index_file)(stages, progress, path, overrides)
 
 
-def crash_in_the_middle(extractor, progress, index, chunk, thorough):
+def crash_in_the_middle(stages, progress, index, chunk, *options):
     task = crash if "torn" in index.path.name and chunk.span.holds(15) else analyse
-    return task(extractor, progress, index, chunk, thorough)
+    return task(stages, progress, index, chunk, *options)
 
 
-def crash_once(extractor, progress, index, chunk, thorough):
+def crash_once(stages, progress, index, chunk, *options):
     """Leaves a mark beside the recording, so that the next attempt succeeds."""
     mark = Path(f"{index.path}.crashed")
     if chunk.span.holds(15) and not mark.exists():
         mark.touch()
         crash()
-    return analyse(extractor, progress, index, chunk, thorough)
+    return analyse(stages, progress, index, chunk, *options)

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from affray.core.places import SHIPPED_MODEL
 from affray.scan import tasks
-from affray.scan.findings import scan_files
 from affray.scan.pool import attempt
+from affray.workflows.batch import scan_files
 
 
 class InlinePool:
@@ -34,11 +33,13 @@ class InlinePool:
 
 
 def scan(*paths, pool=None, **options):
-    return scan_files(paths, SHIPPED_MODEL, pool=pool or InlinePool(), **options).recordings
+    return scan_files(paths, pool=pool or InlinePool(), **options).recordings
 
 
 def assert_same(one, other):
-    assert len(one.curve) > 0
+    assert len(one.curves["violence"]) > 0
     assert (one.problem, one.coverage) == (other.problem, other.coverage)
     for name in ("spans", "boxes", "values"):
-        assert np.array_equal(getattr(one.curve, name), getattr(other.curve, name))
+        assert np.array_equal(
+            getattr(one.curves["violence"], name), getattr(other.curves["violence"], name)
+        )

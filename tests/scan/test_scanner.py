@@ -4,26 +4,27 @@ import numpy as np
 import pytest
 
 from affray.core.coverage import State
+from affray.core.documents import unpack
 from affray.core.places import SHIPPED_MODEL
 from affray.core.samples import Samples
-from affray.detect.violence.describe import describe
+from affray.detect.violence.detector import ActionVectors
 from affray.detect.violence.model import load_model
 from affray.detect.windows import plan_windows
 from affray.footage.index import Overrides, read_index
 from affray.footage.reader import Reader
 from affray.scan.chunks import plan_chunks
 from affray.scan.events import Analysed, Finished, Hashed, Indexed, Job
-from affray.scan.findings import scan_files
 from affray.scan.pool import LocalPool
 from affray.scan.scanner import Scanner
+from affray.workflows.batch import scan_files
 from tests.scan import faults
 from tests.scan.scenes import InlinePool, assert_same, scan
 from tests.videos import write_video
 
 
 @pytest.fixture(scope="module")
-def extractor():
-    return load_model(SHIPPED_MODEL).extractor
+def stage():
+    return ActionVectors(load_model(SHIPPED_MODEL).extractor)
 
 
 @pytest.fixture(scope="module")
@@ -48,23 +49,25 @@ def chunk_numbers(events):
     return [event.number for event in events if isinstance(event, Analysed)]
 
 
-def test_chunks_give_what_one_pass_gives(video, extractor):
-    with Scanner(extractor, thorough=True, pool=InlinePool()) as scanner:
+def test_chunks_give_what_one_pass_gives(video, stage):
+    with Scanner([stage], thorough=True, pool=InlinePool()) as scanner:
         scanner.add("a", Job(video))
         events = drain(scanner)
         assert scanner.share == 1
     assert [type(event) for event in events] == [Hashed, Indexed, *[Analysed] * 3, Finished]
     index = read_index(video)
     with Reader(index) as reader:
-        whole = describe(reader, plan_windows(index), extractor)
-    pieces = Samples.join(event.analysis.samples for event in events[2:5])
+        whole = stage.read(reader, plan_windows(index))
+    pieces = Samples.join(
+        unpack(event.analyses[stage.key].output, Samples, video) for event in events[2:5]
+    )
     assert len(whole) > 0
     assert np.array_equal(pieces.vectors, whole.vectors)
 
 
-def test_the_playhead_comes_first_and_done_chunks_are_left_out(video, extractor):
-    with Scanner(extractor, pool=InlinePool()) as scanner:
-        scanner.add("resumed", Job(video, done=frozenset({0, 2})))
+def test_the_playhead_comes_first_and_done_chunks_are_left_out(video, stage):
+    with Scanner([stage], pool=InlinePool()) as scanner:
+        scanner.add("resumed", Job(video, stages={stage.key: {0, 2}}))
         scanner.add("watched", Job(video))
         scanner.focus("watched", 15)
         events = drain(scanner)
@@ -72,8 +75,8 @@ def test_the_playhead_comes_first_and_done_chunks_are_left_out(video, extractor)
     assert order == [("watched", 1), ("watched", 2), ("watched", 0), ("resumed", 1)]
 
 
-def test_pause_and_remove(video, extractor):
-    with Scanner(extractor, pool=(pool := InlinePool())) as scanner:
+def test_pause_and_remove(video, stage):
+    with Scanner([stage], pool=(pool := InlinePool())) as scanner:
         scanner.add("a", Job(video))
         scanner.paused = True
         assert (scanner.poll(), pool.ran, scanner.busy) == ([], [], True)
@@ -83,8 +86,8 @@ def test_pause_and_remove(video, extractor):
         assert (scanner.poll(), scanner.busy) == ([], False)
 
 
-def test_looking_ahead_indexes_the_whole_queue_early(video, extractor):
-    with Scanner(extractor, look_ahead=True, pool=InlinePool()) as scanner:
+def test_looking_ahead_indexes_the_whole_queue_early(video, stage):
+    with Scanner([stage], look_ahead=True, pool=InlinePool()) as scanner:
         for key in range(5):
             scanner.add(key, Job(video))
         events = drain(scanner)
@@ -134,11 +137,11 @@ def test_a_file_that_goes_or_changes_keeps_what_was_done(video, mishap, message)
         if 0.3 < done < 0.4:
             mishap(video)
 
-    [result] = scan_files([video], SHIPPED_MODEL, pool=InlinePool(), progress=progress).recordings
+    [result] = scan_files([video], pool=InlinePool(), progress=progress).recordings
     assert result.status == "partial"
     assert message in result.problem
     assert [stretch.state for stretch in result.coverage] == ["analysed", "not_analysed"]
-    assert len(result.curve) > 0
+    assert len(result.curves["violence"]) > 0
 
 
 def test_footage_too_brief_to_judge_is_never_called_analysed(tmp_path):

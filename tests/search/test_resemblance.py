@@ -55,7 +55,7 @@ def test_find_similar_reaches_other_cameras_and_below_the_threshold(review, keys
 
 def test_find_similar_takes_any_stretch_in_which_something_moves(review, keys):
     def stretch(start, end):
-        return Item("", MarkKind.UNREVIEWED, (Place(keys[0], Span(start, end)),))
+        return Item("", MarkKind.UNREVIEWED, "violence", (Place(keys[0], Span(start, end)),))
 
     assert find_similar(review, stretch(29, 36))[0].start == 21
     with pytest.raises(AffrayError, match="Nothing moves"):

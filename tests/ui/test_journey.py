@@ -111,14 +111,14 @@ def test_from_a_folder_to_a_verified_package(user, handed_over, tmp_path):
     assert second.clock.corrected(0) == datetime(2026, 3, 14, 21, 30)
     assert len(second.camera.zones) == 1
     assert "could not be read in full" in user.station.notices.case.words.text()
-    user.until(lambda: sorted(clip.violent for clip in library.clips()) == [False] + [True] * 3)
+    user.until(lambda: sorted(clip.incident for clip in library.clips()) == [False] + [True] * 3)
 
     user.window.commands.learn.trigger()
     user.click_button("Learn now")
     user.until(lambda: user.dialog().heading.text() and user.dialog().learn.isEnabled())
     assert "Reference fights found" in user.dialog().words.text()
     user.click_button("Use the active model")
-    user.until(lambda: user.board.details.model.path == versions.active_model_path())
+    user.until(lambda: user.board.scorings["violence"].model.path == versions.active_model_path())
 
     # A bystander is hidden in the missed incident.
     user.click_row(user.rows.index(missed))

@@ -42,9 +42,9 @@ def test_the_library_plays_relabels_and_deletes(user):
     user.press("Ctrl+Shift+L")
     view = user.dialog()
     user.until(lambda: view.player.image)
-    user.click_button("Relabel as violent")
+    user.click_button("Relabel as incident")
     user.click_button("Relabel")
-    user.until(lambda: view.summary.text() == "1 clip: 1 violent, 0 ordinary")
+    user.until(lambda: view.summary.text() == "1 clip: 1 violent")
     user.until(lambda: MarkKind.INCIDENT in [item.kind for item in user.rows])
     user.until(lambda: view.player.image)
     user.click_entry(view.tree.topLevelItem(0))
@@ -74,7 +74,9 @@ def test_learning_shows_before_and_after_and_rolls_back(user):
     user.until(view.roll_back.isEnabled)
     assert "1 before, 0 after" in view.words.text()
     user.click_button("Use the active model")
-    user.until(lambda: "learned" in user.board.details.model.name and user.board.left == 1)
+    user.until(
+        lambda: "learned" in user.board.scorings["violence"].model.name and user.board.left == 1
+    )
     user.window.commands.learn.trigger()
     user.click_button("Roll back")
     user.until(lambda: versions.active().number == versions.SHIPPED)

@@ -40,7 +40,7 @@ def test_from_a_dropped_file_to_a_clip_and_a_report(user, tmp_path):
     user.press("I")
     user.go_to(4)
     user.press("O", "N")
-    user.until(lambda: sorted(clip.violent for clip in library.clips()) == [False, True])
+    user.until(lambda: sorted(clip.incident for clip in library.clips()) == [False, True])
     user.quit()
     user.start()
     user.open(scene)

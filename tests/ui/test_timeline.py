@@ -13,7 +13,7 @@ from affray.core.coverage import State
 from affray.core.span import Span
 from affray.ui import theme
 from affray.ui.timeline import marks
-from affray.ui.timeline.drawing import BAND, Sheet, draw_lanes
+from affray.ui.timeline.drawing import BAND, DrawRequest, draw_lanes
 from affray.ui.timeline.ruler import ticks
 from affray.ui.timeline.scale import SHORTEST, Scale
 from tests.cases import Motion, add
@@ -46,8 +46,10 @@ def test_hovering_shows_the_picture_of_that_moment(user, lanes):
 
 
 def test_a_short_flag_still_shows_in_a_whole_day(user, lanes):
-    sheet = Sheet(user.board, tuple(user.board.timeline.lanes), Span(-43_200, 43_200), 1000, 80, 1)
-    drawn = pixels(draw_lanes(sheet))
+    request = DrawRequest(
+        user.board, "violence", tuple(user.board.timeline.lanes), Span(-43_200, 43_200), 1000, 80, 1
+    )
+    drawn = pixels(draw_lanes(request))
     assert tuple(drawn[BAND // 2, 501]) == theme.AMBER.getRgb()[:3]
     assert drawn[BAND + 15, 500, 2] > theme.RAISED.blue() + 40  # and so does its score
 

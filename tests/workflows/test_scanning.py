@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from affray.core.errors import Cancelled
-from affray.detect.violence.versions import active_model_path
 from affray.review.session import Review
-from affray.scan.findings import scan_files
 from affray.scan.pool import LocalPool
 from affray.workflows import scanning
-from affray.workflows.scanning import Scanning, scan_into
+from affray.workflows.batch import scan_files
+from affray.workflows.scanning import Scanning
+from tests.scan.scenes import InlinePool
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +42,7 @@ def test_a_scan_starts_at_the_playhead_resumes_and_is_never_repeated(review, min
     work = Scanning(review, LocalPool(1))
     work.focus(key, 59.0)
     with pytest.raises(Cancelled):
-        work.run(until(lambda: review.refresh().sources[key].result.chunks))
+        work.run(until(lambda: review.refresh().sources[key].results["violence"].chunks.keys()))
     source = review.board.sources[key]
     assert source.status == "partial"
     cancel = review.case.entries()[-1].fields
@@ -55,27 +55,31 @@ def test_a_scan_starts_at_the_playhead_resumes_and_is_never_repeated(review, min
         again.case.scans.save_chunk = lambda *chunk: (saved.append(chunk[1]), save(*chunk))
         Scanning(again).run()
         whole = again.refresh().sources[key]
-        monkeypatch.setattr(scanning, "Scanner", None)
-        Scanning(again).run()
+        with monkeypatch.context() as patch:
+            patch.setattr(scanning, "Scanner", None)
+            Scanning(again).run()
         assert actions(again).count("scan") == actions(again).count("intake") == 1
-    assert sorted(saved) == sorted(whole.result.chunks - source.result.chunks)
-    [direct] = scan_files([path], active_model_path()).recordings
+    assert sorted(saved) == sorted(
+        whole.results["violence"].chunks.keys() - source.results["violence"].chunks.keys()
+    )
+    [direct] = scan_files([path]).recordings
     assert (whole.status, whole.coverage) == ("complete", direct.coverage)
-    assert len(direct.curve) > 30
-    np.testing.assert_array_equal(whole.curve.values, direct.curve.values)
+    assert len(direct.curves["violence"]) > 30
+    np.testing.assert_array_equal(whole.curves["violence"].values, direct.curves["violence"].values)
 
 
 def test_every_file_gets_a_finding_and_none_passes_as_clean(plain, recorder_files, tmp_path):
     names = "plain.mp4", "damaged-middle.mp4", "empty.mp4", "absent.mp4"
-    batch = scan_into(tmp_path / "case", [recorder_files / it for it in names], threshold=0.3)
+    batch = scan_files([recorder_files / it for it in names], case=tmp_path / "case", threshold=0.3)
     statuses = "complete", "partial", "unreadable", "unreadable"
     assert {it.path.name: it.status for it in batch.recordings} == dict(
         zip(names, statuses, strict=True)
     )
     with Review(tmp_path / "case") as review:
-        assert batch.threshold == review.board.threshold == 0.3
+        assert batch.scoring == review.board.scorings["violence"]
+        assert batch.scoring.threshold == 0.3
         scans = [it.fields for it in review.case.entries() if it.fields["action"] == "scan"]
-        assert [it["details"]["model_sha256"] for it in scans] == [batch.model.sha256] * 2
+        assert [it["details"]["model_sha256"] for it in scans] == [batch.scoring.model_sha256] * 2
 
 
 def test_a_waiting_scan_pauses_and_takes_up_a_drive_that_comes_back(
@@ -111,3 +115,30 @@ def test_a_waiting_scan_pauses_and_takes_up_a_drive_that_comes_back(
     with pytest.raises(Cancelled):
         work.run(until(lambda: next(steps, True)), stay=True)
     assert actions(review)[-4:] == ["file missing", "file present", "intake", "scan"]
+
+
+def test_a_case_scans_with_its_own_copy_of_a_model_that_is_gone(plain_model_file, minute, tmp_path):
+    model = tmp_path / shutil.copy(plain_model_file, tmp_path)
+    scan_files([], case=tmp_path / "case", model_path=model)
+    model.unlink()
+    with Review(tmp_path / "case") as review:
+        [key] = review.add([minute()]).recordings.values()
+        Scanning(review, InlinePool()).run()
+        assert review.refresh().sources[key].status == "complete"
+        assert review.board.scorings["violence"].model.name == "plain"
+
+
+def test_without_its_model_a_case_reads_new_footage_and_calls_none_of_it_scanned(
+    plain_model_file, minute, tmp_path
+):
+    model = tmp_path / shutil.copy(plain_model_file, tmp_path)
+    scan_files([], case=tmp_path / "case", model_path=model)
+    model.unlink()
+    [copy] = (tmp_path / "case/models").iterdir()
+    copy.write_bytes(b"damaged")
+    with Review(tmp_path / "case") as review:
+        [key] = review.add([minute()]).recordings.values()
+        Scanning(review, InlinePool()).run()
+        assert review.refresh().sources[key].unanalysed == [(0, 60)]
+        assert review.board.scorings["violence"].model.name == "plain"
+        assert "scan" not in actions(review)

@@ -32,7 +32,7 @@ def labels(review):
     assert teaching.sync_library(review) == []
     clips = library.clips()
     listed = read_dataset(library.folder()) if clips else []
-    assert [(it.path, it.violent) for it in listed] == [(it.file, it.violent) for it in clips]
+    assert [(it.path, it.violent) for it in listed] == [(it.file, it.incident) for it in clips]
     assert sorted(library.folder().glob("*/*.mp4")) == sorted(clip.file for clip in clips)
     return [clip.label for clip in clips]
 
@@ -99,13 +99,13 @@ def test_a_deleted_clip_stays_deleted_until_the_verdict_is_given_again(review, f
 def test_relabelling_changes_the_verdict_or_just_the_clip_if_the_case_is_gone(review, flag):
     review.verdicts.judge([flag], MarkKind.INCIDENT)
     teaching.sync_library(review)
-    teaching.relabel(library.clips()[0], violent=False)
+    teaching.relabel(library.clips()[0], incident=False)
     assert review.refresh().items[flag.key].kind is MarkKind.FALSE_ALARM
     assert labels(review) == ["ordinary"]
     review.close()
     shutil.rmtree(review.case.folder)
     Review(review.case.folder).close()
-    teaching.relabel(library.clips()[0], violent=True)
+    teaching.relabel(library.clips()[0], incident=True)
     assert [clip.violent for clip in read_dataset(library.folder())] == [True]
 
 

@@ -14,7 +14,7 @@ from affray.footage.index import Index, read_index
 
 
 class Case(Store):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path | None) -> None:
         super().__init__(folder)
         self.scans = Scans(self.folder)
         self._stored_index = lru_cache(8)(self._load_index)

@@ -2,43 +2,52 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from affray.core.errors import AffrayError
+from affray.core.errors import AffrayError, NewerFormat
+from affray.core.files import writing
 
-VERSION = 1
 PATIENCE = 20.0  # seconds to wait for another window's write
+
+Upgrade = Callable[[sqlite3.Connection], None]
 
 
 class Database:
     """It keeps SQLite's rollback journal: a write-ahead log is unsafe on a network share."""
 
-    def __init__(self, path: Path, schema: Sequence[str]) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path | None, schema: Sequence[str], upgrades: Sequence[Upgrade] = ()
+    ) -> None:
+        """`schema` makes the latest version. The first upgrade takes version 1 to 2, and so on.
+
+        Without a path the database is temporary, and SQLite leaves nothing of it behind.
+        """
+        self.path = path or Path("A temporary database")
         self._lock = threading.RLock()
         with self._explained("opened"):
             self._connection = sqlite3.connect(
-                path, timeout=PATIENCE, isolation_level=None, check_same_thread=False
+                path or "", timeout=PATIENCE, isolation_level=None, check_same_thread=False
             )
-            self._connection.execute("PRAGMA synchronous = EXTRA")
-            self._connection.execute("PRAGMA trusted_schema = OFF")
-        if self._version() == 0:
-            self._create(schema)
-        if self._version() > VERSION:
+        try:
+            with self._explained("opened"):
+                self._connection.execute("PRAGMA synchronous = EXTRA")
+                self._connection.execute("PRAGMA trusted_schema = OFF")
+            self._bring_up_to_date(schema, upgrades)
+        except BaseException:
             self.close()
-            raise AffrayError(f"{path} was written by a newer Affray. Update Affray to open it.")
+            raise
 
     def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock, self._explained("read"):
             return self._connection.execute(query, values).fetchall()
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Everything in the block is on the disk when it ends well, and otherwise none of it."""
-        with self._lock, self._explained("saved"), self._connection:
+    def transaction(self, verb: str = "saved") -> Iterator[sqlite3.Connection]:
+        """If the block ends without an error, all of it is on the disk. Otherwise none is."""
+        with self._lock, self._explained(verb), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
@@ -49,21 +58,44 @@ class Database:
     def _version(self) -> int:
         return self.rows("PRAGMA user_version")[0][0]
 
-    def _create(self, schema: Sequence[str]) -> None:
-        with self.transaction() as sql:
-            if self._version() == 0:  # unless another process got here first
+    def _bring_up_to_date(self, schema: Sequence[str], upgrades: Sequence[Upgrade]) -> None:
+        latest, version = len(upgrades) + 1, self._version()
+        if version > latest:
+            raise NewerFormat(self.path)
+        if version == latest:
+            return
+        with self.transaction("upgraded for this version of Affray" if version else "made") as sql:
+            if self._version() != version:  # another process got here first
+                return
+            if version:
+                self._back_up(version)
+                for upgrade in upgrades[version - 1 :]:
+                    upgrade(sql)
+            else:
                 for statement in schema:
                     sql.execute(statement)
-                sql.execute(f"PRAGMA user_version = {VERSION}")
+            sql.execute(f"PRAGMA user_version = {latest}")
+
+    def _back_up(self, version: int) -> None:
+        """SQLite makes the copy, because opening the file in any other way would drop its lock."""
+        with (
+            writing(self.path.with_suffix(f".version-{version}.backup")) as scratch,
+            closing(sqlite3.connect(self.path)) as original,
+            closing(sqlite3.connect(scratch)) as copy,
+        ):
+            original.backup(copy)
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:
-            advice = " Free some disk space, then try again." if _may_be_full(error) else ""
+            advice = _ADVICE.get(getattr(error, "sqlite_errorname", ""), "")
             raise AffrayError(f"{self.path} could not be {verb}: {error}.{advice}") from error
 
 
-def _may_be_full(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "") in {"SQLITE_FULL", "SQLITE_IOERR_WRITE"}
+_ADVICE = {
+    "SQLITE_FULL": " Free some disk space, then try again.",
+    "SQLITE_IOERR_WRITE": " Free some disk space, then try again.",
+    "SQLITE_READONLY": " Copy the case to a folder that can be written to, and open the copy.",
+}

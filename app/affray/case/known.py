@@ -31,6 +31,8 @@ class KnownCase(NamedTuple):
 
 
 def remember(store: Store) -> None:
+    if store.folder is None:
+        return
     details, recordings = store.records.details, store.records.recordings.values()
     now, folder = datetime.now(), os.fsencode(store.folder)
     known = KnownCase(

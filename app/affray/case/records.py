@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 from affray.core.coverage import Stretch
 from affray.core.geometry import Box, Zone
 from affray.core.span import Span
+from affray.core.topic import Topic
 from affray.footage.clock import RecorderClock
 from affray.footage.identity import Identity
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
@@ -51,7 +52,7 @@ class Presence(StrEnum):
 
 
 class Part(NamedTuple):
-    """The frames `[first, stop)` of one recording. The frames hold; the times follow from them."""
+    """The frames `[first, stop)` of one recording. Its times are derived from the frames."""
 
     recording: str
     first: int
@@ -81,32 +82,43 @@ class ModelUsed:
 
     name: str
     sha256: str
-    path: Path
-    extractor: str
+    path: Path  # where it was chosen from
     threshold: float
     recall: float | None
 
 
 @dataclass(frozen=True)
 class Details:
-    case: str  # tells this case from every other, wherever its folder goes
+    case: str  # an id that stays the same wherever the folder goes
     title: str
     reviewer: str
     reference: str = ""
     notes: str = ""
-    threshold: float | None = None  # None follows the model
     thorough: bool = False
-    model: ModelUsed | None = None
     id: str = "details"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A topic that the case looks for, with the model and the threshold that flag it."""
+
+    id: str  # the topic's
+    topic: Topic
+    model: ModelUsed | None = None  # None until the first scan
+    threshold: float | None = None  # None follows the model
+    place: int = 0  # among the case's topics
 
     @property
     def model_sha256(self) -> str:
         return self.model.sha256 if self.model else ""
 
     @property
+    def usual_threshold(self) -> float:
+        return self.model.threshold if self.model else 0.5
+
+    @property
     def threshold_in_use(self) -> float:
-        usual = self.model.threshold if self.model else 0.5
-        return usual if self.threshold is None else self.threshold
+        return self.usual_threshold if self.threshold is None else self.threshold
 
 
 @dataclass(frozen=True)
@@ -162,7 +174,7 @@ class Recording:
     overrides: Overrides = NO_OVERRIDES
     facts: Facts | None = None
     failure: str | None = None  # why the last scan of it stopped short
-    hazard: bool = False  # that was the file's own doing: it may crash or hang a decoder
+    hazard: bool = False  # the file itself caused that failure, and may crash or hang a decoder
     burnt_in: BurntIn | None = None
     replaces: str | None = None  # the recording whose file was at this path before it changed
 
@@ -179,8 +191,9 @@ class Mark:
 
     id: str
     kind: MarkKind
+    topic: str  # empty for a bookmark
     parts: tuple[Part, ...]  # several where it runs on into the camera's next file
-    flagged: tuple[Part, ...]  # the flag that it answers, which trimming does not bring back
+    flagged: tuple[Part, ...]  # the flag that it answers, which stays hidden after a trim
     score: float | None
     box: Box | None
     author: str
@@ -210,4 +223,16 @@ class LeftOut:
     id: str = "left out"
 
 
-Record = Details | Camera | Recording | Mark | Watched | Redactions | LeftOut
+Record = Details | Scoring | Camera | Recording | Mark | Watched | Redactions | LeftOut
+
+# These names are in users' files. A class can be renamed, but its name here cannot.
+STORED_KINDS: dict[str, type[Record]] = {
+    "Details": Details,
+    "Scoring": Scoring,
+    "Camera": Camera,
+    "Recording": Recording,
+    "Mark": Mark,
+    "Watched": Watched,
+    "Redactions": Redactions,
+    "LeftOut": LeftOut,
+}

@@ -1,4 +1,4 @@
-"""What scanning has found: indexes, vectors and scores, saved a chunk at a time.
+"""What scanning has found: indexes, the outputs of stages, and scores, saved a chunk at a time.
 
 All of it can be made again from the footage. It has a file of its own, so that writing it never
 holds up a verdict.
@@ -6,69 +6,84 @@ holds up a verdict.
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from affray.case.database import Database
-from affray.case.records import Details, Recording
+from affray.case.records import Details, Recording, Scoring
+from affray.case.upgrades import SCANS_UPGRADES
 from affray.core.coverage import Stretch
 from affray.core.documents import pack, unpack
 from affray.core.errors import AffrayError
 from affray.core.flags import Scores
-from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.footage.index import Index
+from affray.scan.events import Analyses
 
 FILE = "scans.sqlite"
 EVERYTHING = Span(-np.inf, np.inf)
 _REGION = np.dtype([("spans", "<f8", 2), ("boxes", "<i4", 4), ("values", "<f8")])
 _SCHEMA = [
     "CREATE TABLE indexes (reading TEXT PRIMARY KEY, body BLOB)",
-    "CREATE TABLE chunks (scan TEXT, number INTEGER, start REAL, end REAL, coverage BLOB,"
-    " samples BLOB, UNIQUE (scan, number))",
-    "CREATE INDEX chunks_by_time ON chunks (scan, end, start, number)",
-    "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, model TEXT, scan TEXT,"
-    " number INTEGER, coverage BLOB, regions BLOB, UNIQUE (model, scan, number))",
+    "CREATE TABLE chunks (scan TEXT, stage TEXT, number INTEGER, start REAL, end REAL,"
+    " coverage BLOB, output BLOB, UNIQUE (scan, stage, number))",
+    "CREATE INDEX chunks_by_time ON chunks (scan, stage, end, start, number)",
+    "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, model TEXT,"
+    " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB,"
+    " UNIQUE (topic, model, scan, number))",
 ]
+
+T = TypeVar("T")
+
+
+class ScoredChunk(NamedTuple):
+    coverage: list[Stretch]
+    regions: Scores
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """The chunks of one recording that the case's model has scored."""
+    """What one model has scored of one recording. All its chunks come from the same stages."""
 
-    chunks: frozenset[int]
-    regions: Scores
-    coverage: tuple[Stretch, ...]
+    stages: tuple[str, ...] = ()  # their keys
+    chunks: Mapping[int, ScoredChunk] = field(default_factory=dict)
+
+    @cached_property
+    def regions(self) -> Scores:
+        return Scores.join(chunk.regions for chunk in self.chunks.values())
+
+    @property
+    def coverage(self) -> list[Stretch]:
+        return [stretch for chunk in self.chunks.values() for stretch in chunk.coverage]
 
 
-NOTHING = Result(frozenset(), Scores.join([]), ())
+NOTHING = Result()
+Results = Mapping[tuple[str, str], Result]  # by topic and scan
 
 
 class _Loaded(NamedTuple):
-    model: str
+    models: dict[str, str]  # each topic's, by hash
     last_row: int
-    results: Mapping[str, Result]
+    results: Results
 
 
-def scan_key(recording: Recording, details: Details) -> str:
-    """Names everything that a recording's vectors depend on."""
-    extractor = details.model.extractor if details.model else ""
-    return f"{recording.reading} {extractor} {'thorough' if details.thorough else 'quick'}"
+def scan_name(recording: Recording, details: Details) -> str:
+    """Names what the reviewer has asked to have scanned, and how. Stage keys name the rest."""
+    return f"{recording.reading} {'thorough' if details.thorough else 'quick'}"
 
 
 class Scans:
-    def __init__(self, folder: Path) -> None:
-        self._database = Database(folder / FILE, _SCHEMA)
+    def __init__(self, folder: Path | None) -> None:
+        self._database = Database(folder and folder / FILE, _SCHEMA, SCANS_UPGRADES)
         self._lock = threading.Lock()
-        self._loaded = _Loaded("", 0, {})
-        self.chunk = lru_cache(4)(self._read_chunk)  # a chunk never changes
+        self._loaded = _Loaded({}, 0, {})
+        self._output: Callable[..., Any] = lru_cache(4)(self._read_output)  # outputs never change
 
     def save_index(self, recording: Recording, index: Index) -> None:
         row = recording.reading, pack(replace(index, path=Path()))
@@ -83,66 +98,96 @@ class Scans:
                 return replace(index, path=recording.path, identity=recording.identity)
         return None
 
-    def save_chunk(self, scan: str, number: int, coverage: list[Stretch], samples: Samples) -> None:
-        start, end = (samples.spans.min(), samples.spans.max()) if len(samples) else (None, None)
-        row = scan, number, start, end, pack(coverage), pack(samples)
+    def save_chunk(self, scan: str, number: int, analyses: Analyses) -> None:
+        rows = [
+            (scan, stage, number, *span, pack(coverage), output)
+            for stage, (span, coverage, output) in analyses.items()
+        ]
         with self._database.transaction() as sql:
-            sql.execute("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?)", row)
+            sql.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
-    def chunks(self, scan: str) -> set[int]:
-        rows = self._database.rows("SELECT number FROM chunks WHERE scan = ?", scan)
-        return {number for (number,) in rows}
+    def chunks(self, scan: str, stage: str) -> set[int]:
+        """The numbers of the chunks for which a stage's output is stored."""
+        query = "SELECT number FROM chunks WHERE scan = ? AND stage = ?"
+        return {number for (number,) in self._database.rows(query, scan, stage)}
 
-    def samples(self, scan: str, span: Span = EVERYTHING) -> Iterator[Samples]:
-        """The chunks that reach into a span, one at a time and in order."""
-        query = "SELECT number FROM chunks WHERE scan = ? AND end > ? AND start < ? ORDER BY end"
-        for (number,) in self._database.rows(query, scan, *span):
-            yield self.chunk(scan, number)
+    def coverage(self, scan: str, stage: str, number: int) -> list[Stretch]:
+        query = "SELECT coverage FROM chunks WHERE scan = ? AND stage = ? AND number = ?"
+        [(body,)] = self._database.rows(query, scan, stage, number)
+        return unpack(body, list[Stretch], self._database.path)
 
-    def save_scores(self, model: str, scan: str, scores: Mapping[int, Scores]) -> None:
+    def output(self, scan: str, stage: str, number: int, kind: type[T]) -> T:
+        return self._output(scan, stage, number, kind)
+
+    def outputs(self, scan: str, stage: str, kind: type[T], span: Span = EVERYTHING) -> Iterator[T]:
+        """A stage's outputs for the chunks that reach into a span, one at a time and in order."""
+        query = (
+            "SELECT number FROM chunks WHERE scan = ? AND stage = ? AND end > ? AND start < ?"
+            " ORDER BY end"
+        )
+        for (number,) in self._database.rows(query, scan, stage, *span):
+            yield self.output(scan, stage, number, kind)
+
+    def save_result(self, scoring: Scoring, scan: str, result: Result) -> None:
+        """Add chunks. Any from other stages are dropped, so that two methods are never mixed."""
+        owner = scoring.id, scoring.model_sha256, scan, " ".join(result.stages)
+        rows = [
+            (*owner, number, pack(coverage), _to_bytes(regions))
+            for number, (coverage, regions) in result.chunks.items()
+        ]
         with self._database.transaction() as sql:
-            sql.executemany(
-                "INSERT OR IGNORE INTO scores SELECT NULL, ?, scan, number, coverage, ?"
-                " FROM chunks WHERE scan = ? AND number = ?",
-                [(model, _to_bytes(rows), scan, number) for number, rows in scores.items()],
+            sql.execute(
+                "DELETE FROM scores WHERE topic = ? AND model = ? AND scan = ? AND stages != ?",
+                owner,
             )
+            sql.executemany("REPLACE INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-    def refresh(self, model: str) -> None:
+    def drop_result(self, scoring: Scoring, scan: str) -> None:
+        """An empty chunk from no stage takes its place, by which other windows learn of it."""
+        self.save_result(scoring, scan, Result((), {0: ScoredChunk([], Scores.join([]))}))
+
+    def refresh(self, scorings: Mapping[str, Scoring]) -> None:
         """Read the scores that are new. A result without any stays the same object."""
-        query = "SELECT id, scan, number, coverage, regions FROM scores WHERE id > ? AND +model = ?"
+        models = _models(scorings)
+        query = (
+            "SELECT id, topic, scan, stages, number, coverage, regions FROM scores WHERE id > ?"
+            f" AND (+topic, +model) IN (VALUES {', '.join(['(?, ?)'] * len(models))}) ORDER BY id"
+        )
         with self._lock:
-            loaded = self._loaded if self._loaded.model == model else _Loaded(model, 0, {})
-            fresh = defaultdict(list)
-            if rows := self._database.rows(query, loaded.last_row, model):
-                for _, scan, *chunk in rows:
-                    fresh[scan].append(chunk)
-                results = dict(loaded.results)
-                for scan, chunks in fresh.items():
-                    results[scan] = self._grown(results.get(scan, NOTHING), chunks)
-                loaded = _Loaded(model, max(row[0] for row in rows), results)
+            loaded = self._loaded if self._loaded.models == models else _Loaded(models, 0, {})
+            values = [value for pair in models.items() for value in pair]
+            if rows := self._database.rows(query, loaded.last_row, *values):
+                loaded = _Loaded(models, rows[-1][0], self._extended(loaded.results, rows))
             self._loaded = loaded
 
-    def results(self, model: str) -> Mapping[str, Result]:
-        """By scan key, as of the last `refresh`."""
+    def results(self, scorings: Mapping[str, Scoring]) -> Results:
+        """As of the last `refresh`."""
         loaded = self._loaded
-        return loaded.results if loaded.model == model else {}
+        return loaded.results if loaded.models == _models(scorings) else {}
 
     def close(self) -> None:
         self._database.close()
 
-    def _read_chunk(self, scan: str, number: int) -> Samples:
-        query = "SELECT samples FROM chunks WHERE scan = ? AND number = ?"
-        [(body,)] = self._database.rows(query, scan, number)
-        return unpack(body, Samples, self._database.path)
+    def _read_output(self, scan: str, stage: str, number: int, kind: type[T]) -> T:
+        query = "SELECT output FROM chunks WHERE scan = ? AND stage = ? AND number = ?"
+        [(body,)] = self._database.rows(query, scan, stage, number)
+        return unpack(body, kind, self._database.path)
 
-    def _grown(self, result: Result, chunks: list[list]) -> Result:
-        numbers, packed, regions = zip(*chunks, strict=True)
-        found = (unpack(coverage, list[Stretch], self._database.path) for coverage in packed)
-        return Result(
-            result.chunks.union(numbers),
-            Scores.join([result.regions, _from_bytes(b"".join(regions))]),
-            (*result.coverage, *chain.from_iterable(found)),
-        )
+    def _extended(self, results: Results, rows: Sequence[tuple]) -> Results:
+        fresh: dict[tuple[str, str, str], dict[int, ScoredChunk]] = defaultdict(dict)
+        for _, topic, scan, stages, number, packed, regions in rows:
+            coverage = unpack(packed, list[Stretch], self._database.path)
+            fresh[topic, scan, stages][number] = ScoredChunk(coverage, _from_bytes(regions))
+        results = dict(results)
+        for (topic, scan, stages), chunks in fresh.items():
+            keys, old = tuple(stages.split()), results.get((topic, scan), NOTHING)
+            kept = old.chunks if old.stages == keys else {}
+            results[topic, scan] = Result(keys, {**kept, **chunks})
+        return results
+
+
+def _models(scorings: Mapping[str, Scoring]) -> dict[str, str]:
+    return {topic: scoring.model_sha256 for topic, scoring in scorings.items()}
 
 
 def _to_bytes(scores: Scores) -> bytes:

@@ -5,17 +5,30 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from affray.case import audit
 from affray.case.database import Database
-from affray.case.records import Camera, Details, LeftOut, Mark, Record, Recording, new_id
+from affray.case.records import (
+    STORED_KINDS,
+    Camera,
+    Details,
+    LeftOut,
+    Mark,
+    Record,
+    Recording,
+    Scoring,
+    new_id,
+)
+from affray.case.upgrades import CASE_UPGRADES
 from affray.core.documents import from_json, to_json
 from affray.core.errors import AffrayError
+from affray.detect.registry import DEFAULT_TOPIC
 
 FILE = "case.sqlite"
-_KINDS = {kind.__name__: kind for kind in get_args(Record)}
+_STORED_NAMES = {kind: name for name, kind in STORED_KINDS.items()}
 _SCHEMA = [
     # A deleted record keeps its row, without a body, so that other windows learn of it.
     "CREATE TABLE records (kind TEXT, id TEXT, revision INTEGER, body TEXT, UNIQUE (kind, id))",
@@ -44,6 +57,16 @@ class Records:
     @property
     def details(self) -> Details:
         return self.of(Details)[Details.id]
+
+    @cached_property
+    def scorings(self) -> Mapping[str, Scoring]:
+        """By topic, in the order in which the topics were added."""
+        return {it.id: it for it in sorted(self.of(Scoring).values(), key=lambda it: it.place)}
+
+    @property
+    def first_topic(self) -> str:
+        """The topic that is meant wherever none is named."""
+        return next(iter(self.scorings))
 
     @property
     def cameras(self) -> Mapping[str, Camera]:
@@ -108,13 +131,14 @@ class Change:
 class Store:
     """Any number of threads may share one store, and any number of stores one case."""
 
-    def __init__(self, folder: Path) -> None:
-        """Open the case in `folder`, or start one there."""
-        self.folder = folder.absolute()
-        self.folder.mkdir(parents=True, exist_ok=True)
+    def __init__(self, folder: Path | None) -> None:
+        """Open the case in `folder`, or start one there. Without a folder it is temporary."""
+        self.folder = folder and folder.absolute()
+        if self.folder:
+            self.folder.mkdir(parents=True, exist_ok=True)
         self.records = Records()
         self._lock = threading.RLock()
-        self._database = Database(self.folder / FILE, _SCHEMA)
+        self._database = Database(self.folder and self.folder / FILE, _SCHEMA, CASE_UPGRADES)
         if not self.refresh().of(Details):
             self._start()
 
@@ -150,21 +174,28 @@ class Store:
     def _start(self) -> None:
         with self.change() as change:
             if not change.before.of(Details):
-                details = Details(new_id(), self.folder.name, audit.account())
+                details = Details(
+                    new_id(), self.folder.name if self.folder else "", audit.account()
+                )
                 change.put(details)
+                change.put(Scoring(DEFAULT_TOPIC.id, DEFAULT_TOPIC))
                 change.log("case started", case=details.case)
 
     def _decode(self, rows: Iterable[tuple[str, str, int, str | None]]) -> Edits:
-        path = self._database.path
-        return {
-            (_KINDS[kind], key): from_json(body, _KINDS[kind], path) if body else None
-            for kind, key, _, body in rows
-        }
+        path, edits = self._database.path, Edits()
+        for name, key, _, body in rows:
+            if (kind := STORED_KINDS.get(name)) is None:
+                raise AffrayError(
+                    f"{path} holds a kind of record ({name}) that this Affray does not know. "
+                    "It was probably written by a newer one. Update Affray to open it."
+                )
+            edits[kind, key] = from_json(body, kind, path) if body else None
+        return edits
 
     def _save(self, sql: sqlite3.Connection, change: Change) -> Records:
         after = change.after
         for (kind, key), record in change.edits.items():
-            row = (kind.__name__, key, after.revision, record and to_json(record))
+            row = (_STORED_NAMES[kind], key, after.revision, record and to_json(record))
             sql.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", row)
         for action, details in change.entries:
             audit.append(sql, after.details.reviewer, action, details)

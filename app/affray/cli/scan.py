@@ -3,7 +3,7 @@
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, BadParameter, Option
@@ -87,40 +87,39 @@ def scan(
     with closing(_pool(workers, cluster)) as pool, progress_bar() as progress:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # every core has a worker on it
         from affray.cli import scan_output
-        from affray.footage.discover import discover
         from affray.footage.index import Overrides
+        from affray.workflows.batch import scan_files
 
         try:
             overrides = Overrides(aspect, rotation, rate)
         except AffrayError as error:
             raise BadParameter(str(error)) from error
-        files, skipped = discover(paths)
         if case and overrides != Overrides():
             raise BadParameter(
                 "in a case, set a recording's shape, rotation or rate in the window."
             )
-        options: dict[str, Any] = {"thorough": thorough, "pool": pool, "progress": progress}
-        if case:
-            from affray.workflows.scanning import scan_into
-
-            batch = scan_into(case, files, model_path=model, threshold=threshold, **options)
-        else:
-            from affray.detect.violence.versions import active_model_path
-            from affray.scan.findings import scan_files
-
-            batch = scan_files(files, model or active_model_path(), overrides, threshold, **options)
+        batch = scan_files(
+            paths,
+            case=case,
+            model_path=model,
+            threshold=threshold,
+            overrides=overrides,
+            thorough=thorough,
+            pool=pool,
+            progress=progress,
+        )
     if json_path != STANDARD_OUTPUT:
-        scan_output.show(batch, skipped)
+        scan_output.show(batch)
     for result in batch.recordings:
         if result.problem:
             complain(f"{result.path}: {result.status}. {result.problem}")
     if json_path:
-        scan_output.write_json(batch, skipped, json_path)
+        scan_output.write_json(batch, json_path)
     if csv_path:
         scan_output.write_table(batch, csv_path)
-    if not files:
+    if not batch.recordings:
         complain("No footage was found there.")
-    if not (files or skipped) or any(result.problem for result in batch.recordings):
+    if not (batch.recordings or batch.skipped) or any(it.problem for it in batch.recordings):
         raise typer.Exit(1)
 
 

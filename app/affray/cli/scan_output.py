@@ -2,16 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import typer
 
-from affray.core.flags import find_flags
+from affray.core.flags import Flag
 from affray.core.spreadsheet import write_csv
 from affray.core.timecode import format_time
 from affray.export.destination import Destination
-from affray.scan.findings import BatchResult, RecordingResult
+from affray.workflows.batch import BatchResult, RecordingResult
 
 SCHEMA = 1
 COLUMNS = [
@@ -29,17 +29,18 @@ COLUMNS = [
 ]
 
 
-def show(batch: BatchResult, skipped: Sequence[Path]) -> None:
+def show(batch: BatchResult) -> None:
     count = 0
     for result in batch.recordings:
-        flags = find_flags(result.curve, batch.threshold)
+        flags = _flags(result)
         count += len(flags)
         _echo(f"{result.path}: {_summary(result, len(flags))}")
-        for flag in flags:
-            _echo(f"  {format_time(flag.start)} to {format_time(flag.end)}  score {flag.score:.2f}")
+        for topic, flag in flags:
+            times = " to ".join(map(format_time, flag.span))
+            _echo(f"  {times}  score {flag.score:.2f}" + f"  {topic}" * (len(result.flags) > 1))
         for warning in result.warnings:
             _echo(f"  Warning: {warning}")
-    for path in skipped:
+    for path in batch.skipped:
         _echo(f"{path}: skipped, not footage")
     _echo(
         f"{_count(count, 'flag')} in {_count(len(batch.recordings), 'recording')}. "
@@ -47,13 +48,14 @@ def show(batch: BatchResult, skipped: Sequence[Path]) -> None:
     )
 
 
-def write_json(batch: BatchResult, skipped: Sequence[Path], path: Path) -> None:
+def write_json(batch: BatchResult, path: Path) -> None:
+    model = batch.scoring.model
     document = {
         "schema": SCHEMA,
-        "model": {"name": batch.model.name, "sha256": batch.model.sha256},
-        "threshold": batch.threshold,
-        "skipped": [str(file) for file in skipped],
-        "recordings": [_recording(result, batch.threshold) for result in batch.recordings],
+        "model": model and {"name": model.name, "sha256": model.sha256},
+        "threshold": batch.scoring.threshold_in_use,
+        "skipped": [str(file) for file in batch.skipped],
+        "recordings": [_recording(result) for result in batch.recordings],
     }
     text = json.dumps(document, indent=2)
     if path == Path("-"):
@@ -64,20 +66,22 @@ def write_json(batch: BatchResult, skipped: Sequence[Path], path: Path) -> None:
 
 
 def write_table(batch: BatchResult, path: Path) -> None:
-    rows = (row for result in batch.recordings for row in _rows(result, batch.threshold))
+    rows = (row for result in batch.recordings for row in _rows(result))
     with Destination(path, overwrite=True).file() as scratch:
         write_csv(scratch, COLUMNS, ([row.get(column) for column in COLUMNS] for row in rows))
 
 
-def _recording(result: RecordingResult, threshold: float) -> dict[str, object]:
-    width, height = result.size or (None, None)
-    clock = result.clock
+def _recording(result: RecordingResult) -> dict[str, object]:
+    facts = result.facts
+    width, height = facts.size if facts else (None, None)
+    clock = facts.clock if facts else None
     return {
         "path": str(result.path),
         "sha256": result.sha256,
+        "camera": result.camera,
         "status": result.status,
         "problem": result.problem,
-        "duration": result.duration,
+        "duration": facts and facts.duration,
         "width": width,
         "height": height,
         "recorded_at": clock and clock.start.isoformat(timespec="seconds"),
@@ -85,18 +89,16 @@ def _recording(result: RecordingResult, threshold: float) -> dict[str, object]:
         "peak_score": result.peak_score,
         "warnings": list(result.warnings),
         "coverage": [stretch._asdict() for stretch in result.coverage],
-        "flags": [
-            {"kind": "violence", **flag._asdict()} for flag in find_flags(result.curve, threshold)
-        ],
+        "flags": [{"kind": topic, **flag._asdict()} for topic, flag in _flags(result)],
     }
 
 
-def _rows(result: RecordingResult, threshold: float) -> Iterator[dict[str, object]]:
+def _rows(result: RecordingResult) -> Iterator[dict[str, object]]:
     """A row for each flag, and for whatever went unjudged, so that no table looks falsely clean."""
     common = {"path": _printable(str(result.path)), "status": result.status}
     problem = {"problem": _printable(result.problem or "")}
-    for flag in find_flags(result.curve, threshold):
-        yield common | {"kind": "violence"} | flag._asdict() | flag.box._asdict()
+    for topic, flag in _flags(result):
+        yield common | {"kind": topic} | flag._asdict() | flag.box._asdict()
     for start, end, state in result.coverage:
         if not state.judged:
             yield common | problem | {"kind": state.value, "start": start, "end": end}
@@ -104,8 +106,14 @@ def _rows(result: RecordingResult, threshold: float) -> Iterator[dict[str, objec
         yield common | problem | {"kind": "unreadable"}
 
 
+def _flags(result: RecordingResult) -> list[tuple[str, Flag]]:
+    """Each with its topic, in order of time."""
+    flags = [(topic, flag) for topic, flags in result.flags.items() for flag in flags]
+    return sorted(flags, key=lambda pair: pair[1].start)
+
+
 def _summary(result: RecordingResult, flags: int) -> str:
-    if result.duration is None:
+    if result.facts is None:
         return "unreadable"
     seconds: Counter[str] = Counter()
     for stretch in result.coverage:

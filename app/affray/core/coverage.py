@@ -1,6 +1,6 @@
 """What is known of each stretch of a recording."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -30,6 +30,19 @@ class Stretch(NamedTuple):
     @property
     def span(self) -> Span:
         return Span(self.start, self.end)
+
+
+def cover_jointly(duration: float, coverages: Sequence[list[Stretch]]) -> list[Stretch]:
+    """The coverage of several topics together: a second is judged only if it is for all."""
+    if len(coverages) == 1:
+        return coverages[0]
+    claims = [stretch for coverage in coverages for stretch in coverage]
+    waiting = [claim.span for claim in claims if claim.state is State.NOT_ANALYSED]
+    known = [claim for claim in claims if not claim.state.judged]
+    for state in (State.IDLE, State.ANALYSED):
+        spans = subtract((claim.span for claim in claims if claim.state is state), waiting)
+        known += [Stretch(*span, state) for span in spans]
+    return cover(duration, known)
 
 
 def cover(duration: float, known: Iterable[Stretch]) -> list[Stretch]:

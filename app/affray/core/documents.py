@@ -2,16 +2,16 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from affray.core.errors import AffrayError
+from affray.core.errors import AffrayError, NewerFormat
 
 T = TypeVar("T")
 
@@ -24,6 +24,20 @@ def to_json(value: object) -> str:
 def from_json(text: str | bytes, kind: type[T], origin: Path) -> T:
     with _explained(origin):
         return msgspec.convert(json.loads(text), kind, dec_hook=_construct)
+
+
+def from_versioned_json(
+    text: bytes, kind: type[T], origin: Path, upgrades: Sequence[Callable[[dict], dict]] = ()
+) -> T:
+    """For a file with a `format` number. The first upgrade takes format 1 to 2, and so on."""
+    with _explained(origin):
+        document = msgspec.convert(json.loads(text), dict)
+        version = msgspec.convert(document.get("format"), Annotated[int, msgspec.Meta(ge=1)])
+        if version > len(upgrades) + 1:
+            raise NewerFormat(origin)
+        for upgrade in upgrades[version - 1 :]:
+            document = upgrade(document)
+        return msgspec.convert(document | {"format": len(upgrades) + 1}, kind, dec_hook=_construct)
 
 
 def pack(value: object) -> bytes:

@@ -7,10 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from affray.core.geometry import Box, Zone
-from affray.core.smoothing import linked, steady
+from affray.core.smoothing import linked, smooth
 from affray.core.span import Span
-
-JOIN_SECONDS = 3.0  # a fight has lulls: flags this close are one
 
 
 class Flag(NamedTuple):
@@ -67,10 +65,10 @@ def in_zones(regions: Scores, zones: Sequence[Zone], size: tuple[int, int]) -> S
 
 
 def curve(regions: Scores) -> Scores:
-    """One row for each window: its best region, once each is steadied along its track."""
+    """One row for each window: its best region, once each is smoothed along its track."""
     spans, boxes = regions.spans, regions.boxes
-    steadied = Scores(spans, boxes, steady(spans, boxes, regions.values))
-    return steadied[np.sort(leaders(spans, steadied.values))]
+    smoothed = Scores(spans, boxes, smooth(spans, boxes, regions.values))
+    return smoothed[np.sort(leaders(spans, smoothed.values))]
 
 
 def leaders(spans: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -79,10 +77,10 @@ def leaders(spans: np.ndarray, values: np.ndarray) -> np.ndarray:
     return ranked[np.sort(np.unique(spans[ranked, 0], return_index=True)[1])]
 
 
-def find_flags(windows: Scores, threshold: float) -> list[Flag]:
+def find_flags(windows: Scores, threshold: float, join_seconds: float) -> list[Flag]:
     """The flags on a curve. Each has the score and the box of its best window."""
     hits = windows[windows.values >= threshold]
-    breaks = np.flatnonzero(hits.spans[1:, 0] > hits.spans[:-1, 1] + JOIN_SECONDS) + 1
+    breaks = np.flatnonzero(hits.spans[1:, 0] > hits.spans[:-1, 1] + join_seconds) + 1
     flags = []
     for rows in np.split(np.arange(len(hits)), breaks) if len(hits) else []:
         best = rows[hits.values[rows].argmax()]

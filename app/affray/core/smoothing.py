@@ -1,4 +1,4 @@
-"""Regions of neighbouring windows that show the same action form a track."""
+"""Smoothing scores over time. Overlapping regions of neighbouring windows form a track."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def linked(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     return shared >= LEAST_OVERLAP * both
 
 
-def steady(spans: np.ndarray, boxes: np.ndarray, values: np.ndarray) -> np.ndarray:
+def smooth(spans: np.ndarray, boxes: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Each region's score, averaged in log-odds with its track in the windows on either side.
 
     Chance look-alikes in a crowd jump from place to place and lose by this. A fight stays, and

@@ -23,7 +23,7 @@ class CaseRow:
     notes: str
     written: str
     redacted: bool
-    threshold: float
+    threshold: float  # this and the model's fields are those of the first topic
     thorough: bool
     model: str | None
     model_sha256: str | None
@@ -33,6 +33,21 @@ class CaseRow:
     log_entries: int
     log_hash: str  # of the last entry
     log_broken_at: int | None
+
+
+@dataclass(frozen=True)
+class TopicRow:
+    """Something that the case was scanned for."""
+
+    topic: str
+    noun: str
+    events: str
+    caveat: str
+    threshold: float
+    model: str | None
+    model_sha256: str | None
+    model_threshold: float | None
+    expected_misses: float | None  # the share of events, at the model's own threshold
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,7 @@ class FindingRow(Where, _Labelled):
     flag_score: float | None  # None if the person marked it out unprompted
     same_event_as: str
     source_sha256: str | None
+    topic: str | None  # None for a bookmark
 
 
 @dataclass(frozen=True)
@@ -71,11 +87,13 @@ class FlagRow(Where, _Labelled):
     """What the model suggested and nobody has judged."""
 
     score: float
+    topic: str
 
 
 @dataclass(frozen=True)
 class CoverageRow(Where):
     state: str
+    topic: str
 
 
 @dataclass(frozen=True)
@@ -135,6 +153,7 @@ class CameraRow:
 @dataclass(frozen=True)
 class Dossier:
     case: CaseRow
+    topics: list[TopicRow]
     incidents: list[FindingRow]
     bookmarks: list[FindingRow]
     other_verdicts: list[FindingRow]

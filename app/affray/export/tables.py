@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import Any
 
 from affray.case import audit
-from affray.case.records import Mark, MarkKind, Presence
+from affray.case.records import Mark, MarkKind, Presence, Scoring
 from affray.core.coverage import State
 from affray.core.span import Span, merge
 from affray.core.timecode import format_time
@@ -22,6 +22,7 @@ from affray.export.dossier import (
     FlagRow,
     LeftOutRow,
     SourceRow,
+    TopicRow,
     Where,
 )
 from affray.export.exhibit import stamp
@@ -55,11 +56,17 @@ class ReportTables:
         sources = [board.sources[key] for key in self._sources]
         return Dossier(
             case=self._case(log, redacted),
+            topics=[_topic(scoring) for scoring in board.scorings.values()],
             incidents=self._findings(MarkKind.INCIDENT),
             bookmarks=self._findings(MarkKind.BOOKMARK),
             other_verdicts=self._findings(MarkKind.UNSURE) + self._findings(MarkKind.FALSE_ALARM),
             unreviewed_flags=[
-                FlagRow(label=f"Flag {number}", **self.where(*place), score=item.score or 0.0)
+                FlagRow(
+                    label=f"Flag {number}",
+                    **self.where(*place),
+                    score=item.score or 0.0,
+                    topic=item.topic,
+                )
                 for number, item in enumerate(board.queue("score", kinds=[MarkKind.UNREVIEWED]), 1)
                 for place in item.parts
             ],
@@ -70,9 +77,10 @@ class ReportTables:
             ],
             cameras=[_camera(lane) for lane in board.timeline.lanes.values()],
             coverage=[
-                CoverageRow(**self.where(source.id, stretch.span), state=stretch.state)
+                CoverageRow(**self.where(source.id, stretch.span), state=stretch.state, topic=topic)
+                for topic in board.scorings
                 for source in sources
-                for stretch in source.coverage
+                for stretch in source.coverages[topic]
             ],
             watched=[Where(**self.where(it.id, span)) for it in sources for span in it.watched],
         )
@@ -96,7 +104,7 @@ class ReportTables:
         return [self._strip(lane) for lane in self._board.timeline.lanes.values()]
 
     def _case(self, log: Sequence[audit.Entry], redacted: bool) -> CaseRow:
-        details, model = self._board.details, self._board.details.model
+        details, first = self._board.details, _topic(self._board.scorings[self._board.first_topic])
         software = [f"Affray {version('affray')}", f"Python {platform.python_version()}"]
         software += [f"FFmpeg {FFMPEG}", *(f"{name} {version(name)}" for name in _LIBRARIES)]
         return CaseRow(
@@ -106,12 +114,12 @@ class ReportTables:
             notes=details.notes,
             written=audit.now().isoformat(" ", "seconds"),
             redacted=redacted,
-            threshold=self._board.threshold,
+            threshold=first.threshold,
             thorough=details.thorough,
-            model=model.name if model else None,
-            model_sha256=model.sha256 if model else None,
-            model_threshold=model.threshold if model else None,
-            expected_misses=round(1 - model.recall, 4) if model and model.recall else None,
+            model=first.model,
+            model_sha256=first.model_sha256,
+            model_threshold=first.model_threshold,
+            expected_misses=first.expected_misses,
             software=", ".join(software),
             log_entries=len(log),
             log_hash=log[-1].hash if log else audit.START,
@@ -136,6 +144,7 @@ class ReportTables:
                 flag_score=mark.score,
                 same_event_as=", ".join(it for it in views.get(mark.link or "", ()) if it != label),
                 source_sha256=self._board.sources[part.recording].recording.sha256,
+                topic=mark.topic or None,
             )
             for label, mark in self.marks.items()
             if mark.kind is kind
@@ -201,6 +210,21 @@ class ReportTables:
         if not (clock := started[-1].clock):
             return format_time(elapsed, millis=False)
         return clock.corrected(first + elapsed - started[-1].offset).strftime("%H:%M:%S\n%Y-%m-%d")
+
+
+def _topic(scoring: Scoring) -> TopicRow:
+    topic, model = scoring.topic, scoring.model
+    return TopicRow(
+        topic=topic.id,
+        noun=topic.noun,
+        events=topic.events,
+        caveat=topic.caveat,
+        threshold=scoring.threshold_in_use,
+        model=model.name if model else None,
+        model_sha256=model.sha256 if model else None,
+        model_threshold=model.threshold if model else None,
+        expected_misses=round(1 - model.recall, 4) if model and model.recall else None,
+    )
 
 
 def _camera(lane: Lane) -> CameraRow:

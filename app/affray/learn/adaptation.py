@@ -13,7 +13,7 @@ from affray.core.flags import curve
 from affray.core.progress import Progress, part, silent
 from affray.core.samples import Samples
 from affray.core.span import Span
-from affray.detect.violence import versions
+from affray.detect.violence import VIOLENCE, versions
 from affray.detect.violence.model import Model
 from affray.learn import lessons, library
 from affray.learn.lessons import Example, References
@@ -56,7 +56,7 @@ def learn(progress: Progress = silent) -> LearningReport:
     model = replace(old if base == active else versions.load_usable(base.path), correction=None)
     if not model.reference:
         raise AffrayError(f"{model.name} has no reference fights to check a new model on.")
-    clips = library.clips()
+    clips = [clip for clip in library.clips() if clip.topic == VIOLENCE.id]
     if not (clips or old.correction):
         raise AffrayError("The library is empty. Mark some false alarms or incidents first.")
     examples, skipped = _examples(clips, model, part(progress, 0.05, 0.4))
@@ -89,7 +89,7 @@ def _examples(
     """Where one stretch is marked both ways, it counts as an incident."""
     fights: defaultdict[str, list[Span]] = defaultdict(list)
     for clip in clips:
-        if clip.violent:
+        if clip.incident:
             fights[clip.source_sha256].append(clip.span)
     examples, skipped = [], []
     for done, clip in enumerate(clips):
@@ -99,10 +99,10 @@ def _examples(
         except AffrayError as error:
             skipped.append(f"The clip from {clip.source_name} was left out: {error}")
             continue
-        for start, end in [] if clip.violent else fights[clip.source_sha256]:
+        for start, end in [] if clip.incident else fights[clip.source_sha256]:
             samples = samples[(samples.spans[:, 1] <= start) | (samples.spans[:, 0] >= end)]
         if len(samples):
-            examples.append(Example(clip.camera, clip.violent, samples))
+            examples.append(Example(clip.camera, clip.incident, samples))
     return examples, skipped
 
 

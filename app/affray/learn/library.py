@@ -1,7 +1,7 @@
 """The labelled clips that verdicts produce, in a folder that `affray train` takes as it is.
 
 Each case has a sub-folder. In it a clip is a video, its vectors, and a JSON file that is written
-last. `labels.csv` lists them all.
+last. `labels.csv` lists those about violence, and each other topic has a table of its own.
 """
 
 import hashlib
@@ -9,23 +9,26 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import quote
 
 from filelock import FileLock
 
-from affray.core.documents import from_json, pack, to_json, unpack
-from affray.core.errors import AffrayError
+from affray.core.documents import from_versioned_json, pack, to_json, unpack
 from affray.core.files import writing
 from affray.core.geometry import Box
 from affray.core.places import home
 from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.core.spreadsheet import write_csv
+from affray.detect.registry import DETECTORS
+from affray.detect.violence import VIOLENCE
+from affray.detect.violence.detector import ActionVectors
 from affray.detect.violence.extractor import Extractor
 from affray.detect.windows import plan_windows
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
 
-FORMAT = 1
+FORMAT = 2
 _COLUMNS = "file label source source_sha256 from to box camera case reviewer"
 _DELETED = ".deleted"
 
@@ -33,7 +36,8 @@ _DELETED = ".deleted"
 @dataclass(frozen=True)
 class LibraryClip:
     id: str
-    violent: bool
+    topic: str
+    incident: bool  # or else a false alarm
     source_name: str
     source_sha256: str
     frames: tuple[int, int]  # [first, stop) in the source
@@ -51,11 +55,13 @@ class LibraryClip:
 
     @property
     def label(self) -> str:
-        return "violent" if self.violent else "ordinary"
+        if not self.incident:
+            return "ordinary"
+        return "violent" if self.topic == VIOLENCE.id else self.topic
 
     @property
     def file(self) -> Path:
-        return _shelf(self.case) / f"{self.id}.mp4"
+        return _case_folder(self.case) / f"{self.id}.mp4"
 
 
 def digest(*names: object) -> str:
@@ -69,7 +75,7 @@ def folder() -> Path:
 
 def clips(case: str | None = None) -> list[LibraryClip]:
     """The clips of one case, or all of them, with the newest last."""
-    files = _shelf(case).glob("*.json") if case else folder().glob("*/*.json")
+    files = _case_folder(case).glob("*.json") if case else folder().glob("*/*.json")
     found = [clip for file in files if file.with_suffix(".mp4").exists() and (clip := _read(file))]
     return sorted(found, key=lambda clip: (clip.judged, clip.id))
 
@@ -80,15 +86,17 @@ def locked(case: str) -> FileLock:
 
 
 def add(
-    clip: LibraryClip, cut: Callable[[Path], None], samples: Samples, extractor: Extractor
+    clip: LibraryClip, cut: Callable[[Path], None], vectors: tuple[Samples, Extractor] | None
 ) -> None:
-    """`cut` writes the video to the path that it is given."""
-    _shelf(clip.case).mkdir(mode=0o700, exist_ok=True)
+    """`cut` writes the video to the path that it is given. Only violence has vectors."""
+    _case_folder(clip.case).mkdir(mode=0o700, exist_ok=True)
     clip.file.with_suffix(".json").unlink(missing_ok=True)
     with writing(clip.file) as scratch:
         cut(scratch)
         scratch.chmod(0o600)
-    _write(_vectors_file(clip, extractor), pack(samples))
+    if vectors:
+        samples, extractor = vectors
+        _write(_vectors_file(clip, extractor), pack(samples))
     update(clip)
 
 
@@ -98,8 +106,8 @@ def update(clip: LibraryClip) -> None:
 
 def delete(clip: LibraryClip) -> None:
     """Delete a clip for good: its verdict does not bring it back, unless it is given again."""
-    _tombstone(clip).touch(0o600)
-    for file in _shelf(clip.case).glob(f"{clip.id}.*"):
+    _deletion_marker(clip).touch(0o600)
+    for file in _case_folder(clip.case).glob(f"{clip.id}.*"):
         file.unlink()
 
 
@@ -107,24 +115,30 @@ def was_deleted(clip: LibraryClip) -> bool:
     """Whether in Affray, or by deleting the video from the folder."""
     if not clip.file.exists() and (left := _read(clip.file.with_suffix(".json"))):
         delete(left)
-    return _tombstone(clip).exists()
+    return _deletion_marker(clip).exists()
 
 
 def keep_only(case: str, ids: Collection[str]) -> None:
-    """Remove a case's other clips, and whatever a kill left."""
+    """Remove a case's other clips, and any unfinished files."""
     strays = [
         file
-        for file in _shelf(case).glob("*")
+        for file in _case_folder(case).glob("*")
         if file.suffix != _DELETED and file.name.partition(".")[0] not in ids
     ]
     for file in sorted(strays, key=lambda file: file.suffix != ".json"):
         file.unlink()
 
 
-def write_table() -> None:
-    with FileLock(folder() / ".labels.lock"), writing(folder() / "labels.csv") as scratch:
-        scratch.touch(0o600)
-        write_csv(scratch, _COLUMNS.split(), map(_row, clips()))
+def write_tables() -> None:
+    with FileLock(folder() / ".labels.lock"):
+        paths = filter(Path.exists, map(_table, DETECTORS))  # a topic may have lost its last clip
+        tables: dict[Path, list[LibraryClip]] = {it: [] for it in [_table(VIOLENCE.id), *paths]}
+        for clip in clips():
+            tables.setdefault(_table(clip.topic), []).append(clip)
+        for path, listed in tables.items():
+            with writing(path) as scratch:
+                scratch.touch(0o600)
+                write_csv(scratch, _COLUMNS.split(), map(_row, listed))
 
 
 def samples_of(clip: LibraryClip, extractor: Extractor) -> Samples:
@@ -132,36 +146,39 @@ def samples_of(clip: LibraryClip, extractor: Extractor) -> Samples:
     file = _vectors_file(clip, extractor)
     if file.exists():
         return unpack(file.read_bytes(), Samples, file)
-    from affray.detect.violence.describe import describe  # slow to import, and seldom needed
-
     index = read_index(clip.file)
     with Reader(index) as reader:
-        seen = describe(reader, plan_windows(index), extractor)
+        seen = ActionVectors(extractor).read(reader, plan_windows(index))
     samples = Samples(seen.spans + clip.span.start, seen.boxes, seen.vectors, seen.views)
     _write(file, pack(samples))
     return samples
 
 
-def _shelf(case: str) -> Path:
+def _case_folder(case: str) -> Path:
     return folder() / digest(case)
+
+
+def _table(topic: str) -> Path:
+    return folder() / ("labels.csv" if topic == VIOLENCE.id else f"labels-{quote(topic, '')}.csv")
 
 
 def _vectors_file(clip: LibraryClip, extractor: Extractor) -> Path:
     return clip.file.with_suffix(f".{extractor.digest[:16]}.vectors")
 
 
-def _tombstone(clip: LibraryClip) -> Path:
-    return _shelf(clip.case) / f"{digest(clip.mark, clip.id, clip.verdict)}{_DELETED}"
+def _deletion_marker(clip: LibraryClip) -> Path:
+    return _case_folder(clip.case) / f"{digest(clip.mark, clip.id, clip.verdict)}{_DELETED}"
 
 
 def _read(file: Path) -> LibraryClip | None:
     try:
-        clip = from_json(file.read_bytes(), LibraryClip, file)
+        return from_versioned_json(file.read_bytes(), LibraryClip, file, [_to_format_2])
     except FileNotFoundError:
         return None
-    if clip.format > FORMAT:
-        raise AffrayError(f"{file} was written by a newer Affray. Update Affray to use it.")
-    return clip
+
+
+def _to_format_2(clip: dict) -> dict:
+    return clip | {"topic": VIOLENCE.id, "incident": clip.get("violent")}
 
 
 def _write(file: Path, content: bytes) -> None:
@@ -171,7 +188,7 @@ def _write(file: Path, content: bytes) -> None:
 
 
 def _row(clip: LibraryClip) -> list[object]:
-    # By name, across cases: taking two cameras for one is safe, but the reverse flatters tests.
+    # Cameras of one name count as one source across cases, so that none can be in two folds.
     source = f"camera {clip.camera.casefold()}"
     file, box = clip.file.relative_to(folder()).as_posix(), " ".join(map(str, clip.box or ()))
     typed = clip.camera, clip.case_title, clip.reviewer

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from affray.case.records import Details, LeftOut, MarkKind, Watched
-from affray.case.scans import NOTHING, Result, scan_key
+from affray.case.records import Details, LeftOut, MarkKind, Scoring, Watched
+from affray.case.scans import NOTHING, Results, scan_name
 from affray.case.store import Records
 from affray.core.span import Span
 from affray.review.items import (
@@ -35,14 +35,14 @@ class Inputs(NamedTuple):
     """What a board is made from. Each part is replaced when it changes, and never edited."""
 
     records: Records
-    results: Mapping[str, Result]
+    results: Results
     nudges: Mapping[str, Nudge]
 
 
 class _Flags(NamedTuple):
-    """One recording's open flags, and what they were found from."""
+    """One recording's open flags of one topic, and what they were found from."""
 
-    basis: tuple[Source, float, list[Span]]
+    basis: tuple[Source, Scoring, list[Span]]
     items: list[Item]
 
 
@@ -56,7 +56,7 @@ class Board:
     items: dict[str, Item]  # by key
     by_recording: dict[str, list[Item]]
     left: int  # the flags that await a verdict
-    _flags: dict[str, _Flags]
+    _flags: dict[str, dict[str, _Flags]]  # by topic, then by recording
 
     @property
     def details(self) -> Details:
@@ -73,17 +73,24 @@ class Board:
         return sum(it.recording.facts is None for it in sources) + len(self.left_out.refused)
 
     @property
-    def threshold(self) -> float:
-        return self.details.threshold_in_use
+    def scorings(self) -> Mapping[str, Scoring]:
+        return self.inputs.records.scorings
+
+    @property
+    def first_topic(self) -> str:
+        return self.inputs.records.first_topic
 
     def queue(
         self,
         order: Order = "score",
         camera: str | None = None,
         kinds: Collection[MarkKind] = tuple(MarkKind),
+        topic: str | None = None,
     ) -> list[Item]:
         wanted, slots = set(kinds), self.timeline.slots
         items = [item for item in self.items.values() if item.kind in wanted]
+        if topic:
+            items = [item for item in items if item.topic == topic]
         if camera:
             items = [item for item in items if self.sources[item.recording].camera.id == camera]
         if order == "score":
@@ -96,16 +103,17 @@ class Board:
             return [item]
         return [other for other in self.items.values() if other.link == item.link]
 
-    def next_likely(self, count: int = 20) -> list[Item]:
+    def next_likely(self, topic: str, count: int = 20) -> list[Item]:
         """The best-scoring moments that are not flagged and that nobody has judged or watched."""
         unseen = {}
         for key, source in self.sources.items():
-            listed = [part for item in self.by_recording.get(key, ()) for part in item.parts]
+            items = [it for it in self.by_recording.get(key, ()) if it.topic in (topic, "")]
+            listed = [part for item in items for part in item.parts]
             seen = [*source.watched, *(part.span for part in listed if part.recording == key)]
             near = [Span(span.start - 1.0, span.end + 1.0) for span in seen]
-            unseen[key] = source.curve[~centred_in(source.curve.spans, near)]
+            unseen[key] = source.curves[topic][~centred_in(source.curves[topic].spans, near)]
         return [
-            flag_item(self.sources[key], moment, "Not flagged, but among the most likely")
+            flag_item(self.sources[key], topic, moment, "Not flagged, but among the most likely")
             for key, moment in best_moments(unseen, count)
         ]
 
@@ -117,9 +125,13 @@ def build(inputs: Inputs, last: Board | None = None) -> Board:
     records = inputs.records
     sources = _sources(inputs, last.sources if last else {})
     timeline = last.timeline if last and last.sources == sources else Timeline.of(sources.values())
-    flags = _find_flags(records, sources, last._flags if last else {})
-    by_source = {key: found.items for key, found in flags.items()}
-    items = {it.key: it for lane in timeline.lanes.values() for it in joined(lane, by_source)}
+    flags, items = {}, dict[str, Item]()
+    for topic, scoring in records.scorings.items():
+        earlier = last._flags.get(topic, {}) if last else {}
+        flags[topic] = _find_flags(records, scoring, sources, earlier)
+        by_source = {key: found.items for key, found in flags[topic].items()}
+        for lane in timeline.lanes.values():
+            items |= {it.key: it for it in joined(lane, by_source, scoring.topic.join_seconds)}
     items |= {key: mark_item(mark) for key, mark in records.marks.items()}
     by_recording: dict[str, list[Item]] = {}
     for key, item in items.items():
@@ -134,25 +146,26 @@ def build(inputs: Inputs, last: Board | None = None) -> Board:
 def _sources(inputs: Inputs, last: Mapping[str, Source]) -> dict[str, Source]:
     records, sources = inputs.records, {}
     for key, recording in records.recordings.items():
-        result = inputs.results.get(scan_key(recording, records.details), NOTHING)
+        scan = scan_name(recording, records.details)
+        results = {topic: inputs.results.get((topic, scan), NOTHING) for topic in records.scorings}
         camera, viewing = records.cameras[recording.camera], records.of(Watched).get(key)
-        parts, old = (recording, camera, result, viewing), last.get(key)
-        same = old and parts == (old.recording, old.camera, old.result, old.viewing)
+        parts, old = (recording, camera, results, viewing), last.get(key)
+        same = old and parts == (old.recording, old.camera, old.results, old.viewing)
         sources[key] = last[key] if same else Source(*parts)
     return sources
 
 
 def _find_flags(
-    records: Records, sources: Mapping[str, Source], last: Mapping[str, _Flags]
+    records: Records, scoring: Scoring, sources: Mapping[str, Source], last: Mapping[str, _Flags]
 ) -> dict[str, _Flags]:
-    threshold, judged = records.details.threshold_in_use, answered(records.marks.values())
+    topic, judged = scoring.id, answered(records.marks.values(), scoring.id)
     flags = {}
     for key, source in sources.items():
         spans = judged.get(key, [])
-        basis = source, threshold, spans
+        basis = source, scoring, spans
         if key in last and last[key].basis == basis:
             flags[key] = last[key]
         else:
-            found = open_flags(source.curve, threshold, spans)
-            flags[key] = _Flags(basis, [flag_item(source, flag) for flag in found])
+            found = open_flags(source.curves[topic], scoring, spans)
+            flags[key] = _Flags(basis, [flag_item(source, topic, flag) for flag in found])
     return flags

@@ -3,18 +3,20 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from affray.case.records import Mark, MarkKind, Part
-from affray.core.flags import JOIN_SECONDS, Flag, Scores, find_flags
+from affray.case.records import Mark, MarkKind, Part, Scoring
+from affray.core.flags import Flag, Scores, find_flags
 from affray.core.geometry import Box
 from affray.core.span import Span, merge, subtract
 from affray.review.lanes import Lane
 from affray.review.sources import Source
 
-# A lower threshold widens a flag. So little beside a judged stretch was seen along with it.
+# A lower threshold widens a flag. This much on each side of a verdict was played along with it,
+# so it does not become a new flag.
 FRINGE_SECONDS = 2.0
 MOMENT_GAP = 6.0  # suggested moments lie at least this far apart
 _ROWS_IN_A_MOMENT = 64  # at most: every region of every window within that gap
@@ -28,6 +30,7 @@ class Place(NamedTuple):
 class Item(NamedTuple):
     key: str  # stays the same when a flag gets its verdict
     kind: MarkKind
+    topic: str  # empty for a bookmark
     parts: tuple[Place, ...]  # in order; several where it runs on into the camera's next file
     score: float | None = None  # None for a stretch that a person marked out
     box: Box | None = None
@@ -60,51 +63,54 @@ def places(parts: Iterable[Part]) -> tuple[Place, ...]:
 
 
 def mark_item(mark: Mark) -> Item:
-    parts, signature = places(mark.parts), (mark.author, mark.at)
-    return Item(mark.id, mark.kind, parts, mark.score, mark.box, mark.note, mark.link, *signature)
+    details = mark.score, mark.box, mark.note, mark.link, mark.author, mark.at
+    return Item(mark.id, mark.kind, mark.topic, places(mark.parts), *details)
 
 
-def flag_item(source: Source, flag: Flag, reason: str = "") -> Item:
+def flag_item(source: Source, topic: str, flag: Flag, reason: str = "") -> Item:
     """Its key follows from its place, so that two windows give one flag the same key."""
-    key = f"{source.recording.reading}/{round(flag.start * 1000)}"
+    key = f"{topic}/{source.recording.reading}/{round(flag.start * 1000)}"
     parts = (Place(source.id, flag.span),)
-    return Item(key, MarkKind.UNREVIEWED, parts, flag.score, flag.box, reason=reason)
+    return Item(key, MarkKind.UNREVIEWED, topic, parts, flag.score, flag.box, reason=reason)
 
 
-def answered(marks: Iterable[Mark]) -> dict[str, list[Span]]:
-    """For each recording, the stretches in which a mark stands in for any flag."""
+def answered(marks: Iterable[Mark], topic: str) -> dict[str, list[Span]]:
+    """For each recording, the stretches in which a mark hides the flags of a topic."""
     spans: dict[str, list[Span]] = {}
     for mark in marks:
-        if mark.kind is not MarkKind.BOOKMARK:
+        if mark.topic == topic:
             for part in (*mark.parts, *mark.flagged):
                 spans.setdefault(part.recording, []).append(part.span)
     return spans
 
 
-def open_flags(windows: Scores, threshold: float, judged: Sequence[Span]) -> Iterator[Flag]:
+def open_flags(windows: Scores, scoring: Scoring, judged: Sequence[Span]) -> Iterator[Flag]:
     """The flags, less what is judged. A verdict on part of a flag leaves the rest to be judged."""
     judged = merge(judged)
+    flags_on = partial(
+        find_flags, threshold=scoring.threshold_in_use, join_seconds=scoring.topic.join_seconds
+    )
     starts, ends = [span.start for span in judged], [span.end for span in judged]
-    for flag in find_flags(windows, threshold):
+    for flag in flags_on(windows):
         if not (over := judged[bisect_right(ends, flag.start) : bisect_left(starts, flag.end)]):
             yield flag
             continue
         for rest in subtract([flag.span], over):
             if rest.length > FRINGE_SECONDS:
-                for piece in find_flags(windows[centred_in(windows.spans, [rest])], threshold):
+                for piece in flags_on(windows[centred_in(windows.spans, [rest])]):
                     start, end = max(piece.start, rest.start), min(piece.end, rest.end)
                     yield piece._replace(start=start, end=end)
 
 
-def joined(lane: Lane, flags: Mapping[str, Sequence[Item]]) -> list[Item]:
-    """A lane's flags, with one that runs on into the next file made one."""
+def joined(lane: Lane, flags: Mapping[str, Sequence[Item]], join_seconds: float) -> list[Item]:
+    """A lane's flags. Where one runs on into the next file, its two halves are joined."""
     items: list[Item] = []
     last = None
     for slot in lane.slots:
         if here := flags[slot.source.id]:
-            if last and abs(gap := last.gap_to(slot)) <= JOIN_SECONDS:
+            if last and abs(gap := last.gap_to(slot)) <= join_seconds:
                 lull = last.source.duration - items[-1].parts[-1].span.end + gap + here[0].start
-                if lull <= JOIN_SECONDS:
+                if lull <= join_seconds:
                     here = [_join(items.pop(), last.source.duration, here[0]), *here[1:]]
             items += here
             last = slot

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from affray.case import intake, known
+from affray.case import intake, known, models
 from affray.case.case import Case
 from affray.case.records import Part, Presence, Redactions, Watched, new_id
 from affray.case.store import FILE, is_case
@@ -26,6 +26,7 @@ from affray.review.verdicts import Verdicts
 class Added(NamedTuple):
     """What became of the files that the user named."""
 
+    files: list[Path]  # all that may be footage, in order
     recordings: dict[Path, str]  # each file's recording id, whether new to the case or not
     skipped: list[Path]  # plainly not footage
     refused: dict[Path, str]  # could not even be opened, and why
@@ -34,15 +35,16 @@ class Added(NamedTuple):
 class Review:
     """Any thread may call it. Read from `board`; act through `verdicts` and `settings`."""
 
-    def __init__(self, folder: Path) -> None:
-        """Open the case in `folder`, or start one there."""
+    def __init__(self, folder: Path | None) -> None:
+        """Open the case in `folder`, or start one there. Without a folder it is temporary."""
         self.case = Case(folder)
         self.verdicts = Verdicts(self.case)
         self.settings = Settings(self.case)
-        self.added = Added({}, [], {})  # by the last `add`
+        self.added = Added([], {}, [], {})  # by the last `add`
         self.nudges: Mapping[str, Nudge] = {}
         self._building = threading.Lock()
         intake.check_all(self.case)
+        models.keep_copies(self.case)
         with suppress(AffrayError):  # a full disk must not keep anyone from their case
             known.remember(self.case)
         self._read_disk()
@@ -75,7 +77,7 @@ class Review:
         recordings = intake.take_in(self.case, files, part(progress, 0.5, 1))
         intake.leave_out(self.case, paths, found.skipped, refused)
         known.remember(self.case)
-        self.added = Added(recordings, found.skipped, refused)
+        self.added = Added(found.recordings, recordings, found.skipped, refused)
         self.refresh()
         return self.added
 
@@ -117,11 +119,11 @@ class Review:
             change.log("redactions", recording=recording, boxes=boxes)
 
     def _read_disk(self) -> None:
-        self.case.scans.refresh(self.case.refresh().details.model_sha256)
+        self.case.scans.refresh(self.case.refresh().scorings)
 
     def _inputs(self) -> Inputs:
         records = self.case.records
-        return Inputs(records, self.case.scans.results(records.details.model_sha256), self.nudges)
+        return Inputs(records, self.case.scans.results(records.scorings), self.nudges)
 
     def _lost(self) -> set[str]:
         recordings = self.case.records.recordings.values()

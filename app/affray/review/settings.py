@@ -31,11 +31,15 @@ class Settings:
         )
         remember(self._case)
 
-    def set_threshold(self, threshold: float | None) -> None:
+    def set_threshold(self, threshold: float | None, topic: str | None = None) -> None:
         """None goes back to the model's own."""
         if threshold is not None and not 0 <= threshold <= 1:
             raise AffrayError("The threshold must be between 0 and 1.")
-        self._set_details("threshold", threshold=threshold)
+        with self._case.change() as change:
+            scoring = change.before.scorings[topic or change.before.first_topic]
+            if threshold != scoring.threshold:
+                change.update(scoring, threshold=threshold)
+                change.log("threshold", topic=scoring.id, threshold=threshold)
 
     def set_thorough(self, thorough: bool) -> None:
         """Whether scans decode even the stretches that seem still."""

@@ -1,5 +1,6 @@
 """A recording together with all that the case knows of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from affray.case.clock import CorrectedClock
 from affray.case.records import Camera, Presence, Recording, Watched
 from affray.case.scans import Result
-from affray.core.coverage import State, Stretch, cover
+from affray.core.coverage import State, Stretch, cover, cover_jointly
 from affray.core.flags import Scores, curve, in_zones
 from affray.core.samples import Samples
 from affray.core.span import Span, subtract
@@ -25,7 +26,7 @@ _REPLACED = (
 class Source:
     recording: Recording
     camera: Camera
-    result: Result
+    results: Mapping[str, Result]  # by topic
     viewing: Watched | None
 
     @property
@@ -42,6 +43,11 @@ class Source:
         return self.recording.facts.duration if self.recording.facts else 0.0
 
     @property
+    def lost(self) -> bool:
+        """Whether its file is missing or has changed."""
+        return self.recording.presence is not Presence.PRESENT
+
+    @property
     def watched(self) -> list[Span]:
         return [part.span for part in self.viewing.parts] if self.viewing else []
 
@@ -50,26 +56,39 @@ class Source:
         return CorrectedClock.of(self.recording, self.camera)
 
     @cached_property
-    def regions(self) -> Scores:
-        """The scored regions that the camera's zones allow."""
-        if self.camera.zones and self.recording.facts:
-            return in_zones(self.result.regions, self.camera.zones, self.recording.facts.size)
-        return self.result.regions
+    def regions(self) -> dict[str, Scores]:
+        """By topic: the scored regions that the camera's zones allow."""
+        return {topic: self._allowed(result.regions) for topic, result in self.results.items()}
 
     def in_zones(self, samples: Samples) -> Samples:
-        if not (self.camera.zones and self.recording.facts):
-            return samples
         numbered = Scores(samples.spans, samples.boxes, np.arange(len(samples)))
-        return samples[in_zones(numbered, self.camera.zones, self.recording.facts.size).values]
+        return samples[self._allowed(numbered).values] if self.camera.zones else samples
+
+    def _allowed(self, regions: Scores) -> Scores:
+        if self.camera.zones and self.recording.facts:
+            return in_zones(regions, self.camera.zones, self.recording.facts.size)
+        return regions
 
     @cached_property
-    def curve(self) -> Scores:
-        return curve(self.regions)
+    def curves(self) -> dict[str, Scores]:
+        return {topic: curve(regions) for topic, regions in self.regions.items()}
+
+    @cached_property
+    def coverages(self) -> dict[str, list[Stretch]]:
+        gaps = self.recording.facts.gaps if self.recording.facts else ()
+        return {
+            topic: cover(self.duration, [*gaps, *result.coverage])
+            for topic, result in self.results.items()
+        }
 
     @cached_property
     def coverage(self) -> list[Stretch]:
-        gaps = self.recording.facts.gaps if self.recording.facts else ()
-        return cover(self.duration, [*gaps, *self.result.coverage])
+        """Of all the case's topics together."""
+        return cover_jointly(self.duration, list(self.coverages.values()))
+
+    def is_scanned_for(self, topic: str) -> bool:
+        waiting = any(it.state is State.NOT_ANALYSED for it in self.coverages[topic])
+        return self.recording.facts is not None and not waiting
 
     def spans(self, state: State) -> list[Span]:
         return [stretch.span for stretch in self.coverage if stretch.state is state]
@@ -104,9 +123,9 @@ class Source:
 
     @property
     def problem(self) -> str | None:
-        """Why this recording's flags cannot be taken as the whole story."""
+        """Why this recording may hold an incident that has no flag."""
         recording = self.recording
-        if recording.presence is not Presence.PRESENT:
+        if self.lost:
             return recording.presence.advice
         if recording.facts is None:
             return recording.failure
@@ -124,5 +143,11 @@ class Source:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        warnings = self.recording.facts.warnings if self.recording.facts else ()
+        facts = self.recording.facts
+        warnings = facts.warnings if facts else ()
+        if poor := subtract(
+            self.spans(State.TOO_POOR), [it.span for it in facts.gaps] if facts else []
+        ):
+            length = format_time(sum(span.length for span in poor), millis=False)
+            warnings += (f"{length} has too few frames that are new to be judged. Watch it.",)
         return (_REPLACED, *warnings) if self.recording.replaces else warnings

@@ -37,21 +37,23 @@ class Verdicts:
     def judge(self, items: Sequence[Item], kind: MarkKind) -> list[Item]:
         """Give items a verdict. A bookmark is added beside each, and leaves it as it is."""
         if kind is MarkKind.BOOKMARK:
-            items = [Item(new_id(), kind, item.parts) for item in items]
+            items = [Item(new_id(), kind, "", item.parts) for item in items]
         return self._edit(
             "verdict" if kind is not MarkKind.BOOKMARK else "bookmark", items, kind=kind
         )
 
-    def add(self, parts: Sequence[Place], kind: MarkKind, note: str = "") -> Item:
-        """Mark out a stretch. If those very frames have a verdict, this one replaces it."""
+    def add(
+        self, parts: Sequence[Place], kind: MarkKind, note: str = "", topic: str | None = None
+    ) -> Item:
+        """Mark out a stretch. If those very frames have a verdict on the topic, it is replaced."""
+        topic = "" if kind is MarkKind.BOOKMARK else topic or self._case.records.first_topic
         frames = self._frames(parts)
         twins = (
             mark_item(mark)
             for mark in self._case.refresh().marks.values()
-            if mark.parts == frames
-            and (mark.kind is MarkKind.BOOKMARK) == (kind is MarkKind.BOOKMARK)
+            if (mark.parts, mark.topic) == (frames, topic)
         )
-        item = next(twins, Item(new_id(), kind, tuple(parts)))
+        item = next(twins, Item(new_id(), kind, topic, tuple(parts)))
         label = "bookmark" if kind is MarkKind.BOOKMARK else "verdict"
         return self._edit(label, [item], kind=kind, note=note or item.note)[0]
 
@@ -62,7 +64,7 @@ class Verdicts:
         return self._edit("note", items, note=note)
 
     def link(self, items: Sequence[Item]) -> list[Item]:
-        """Say that items are views of one incident. Views already linked to them come along."""
+        """Say that items are views of one incident. Views already linked to them are included."""
         links = {item.link for item in items} - {None}
         linked = [mark_item(it) for it in self._case.refresh().marks.values() if it.link in links]
         views = {item.key: item for item in [*linked, *items]}
@@ -114,7 +116,7 @@ class Verdicts:
         return [mark_item(mark) for mark in results]
 
     def _latest(self, change: Change, item: Item) -> Mark | None:
-        """The item's mark, unless another window has judged it or noted something unseen."""
+        """The item's mark. Raises if another window has changed its verdict or note meanwhile."""
         mark = change.before.marks.get(item.key)
         mine = mark == self._mine.get(item.key)
         if mark and not mine and (mark.kind, mark.note) != (item.kind, item.note):
@@ -127,7 +129,8 @@ class Verdicts:
     def _new_mark(self, item: Item) -> Mark:
         parts, author = self._frames(item.parts), self._case.records.details.reviewer
         flagged = parts if item.score is not None else ()
-        return Mark(item.key, item.kind, parts, flagged, item.score, item.box, author, audit.now())
+        details = flagged, item.score, item.box, author, audit.now()
+        return Mark(item.key, item.kind, item.topic, parts, *details)
 
     def _frames(self, parts: Sequence[Place]) -> tuple[Part, ...]:
         if not parts:
@@ -172,4 +175,10 @@ def _logged(change: Change, mark: Mark | None) -> dict[str, Any] | None:
     if any(part.recording not in recordings for part in mark.parts):
         raise AffrayError("That recording is no longer in the case.")
     parts = [{**it._asdict(), "sha256": recordings[it.recording].sha256} for it in mark.parts]
-    return {"kind": mark.kind, "parts": parts, "note": mark.note, "link": mark.link}
+    return {
+        "kind": mark.kind,
+        "topic": mark.topic,
+        "parts": parts,
+        "note": mark.note,
+        "link": mark.link,
+    }

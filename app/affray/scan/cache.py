@@ -3,16 +3,15 @@
 import hashlib
 import os
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 from affray.core.documents import pack, unpack
 from affray.core.errors import AffrayError
+from affray.core.keys import work_key
 from affray.core.places import home
 
 DEFAULT_MEGABYTES = 2000
-_MAKERS = ("detect", "footage", "motion", "scan")
 
 T = TypeVar("T")
 
@@ -41,7 +40,7 @@ class Cache:
         body = pack(value)
         with suppress(OSError):
             self._folder.mkdir(exist_ok=True)
-            # The checksum exposes a write that was cut short, so none has to wait for the disk.
+            # A write that was cut short fails the checksum, so there is no need to sync.
             written = self._path(key).write_bytes(hashlib.sha256(body).digest() + body)
             if self._size is None or self._size + written > self._limit:
                 self._size = self._trim()
@@ -49,7 +48,7 @@ class Cache:
                 self._size += written
 
     def _path(self, key: tuple[object, ...]) -> Path:
-        return self._folder / hashlib.sha256(ascii((code_digest(), key)).encode()).hexdigest()
+        return self._folder / work_key(*key)
 
     def _trim(self) -> int:
         """Return the size that is left. Going well under the limit makes this a rare job."""
@@ -69,11 +68,3 @@ def _limit() -> float:
     if not text.isdecimal():
         raise AffrayError(f"AFFRAY_CACHE_MB must be a whole number of megabytes, not '{text}'.")
     return int(text) * 1e6
-
-
-@cache
-def code_digest() -> str:
-    """The cache's version: what another release worked out is never taken for this one's."""
-    package = Path(__file__).parents[1]
-    sources = sorted(path for name in _MAKERS for path in (package / name).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -21,6 +21,11 @@ class Chunk(NamedTuple):
     windows: np.ndarray  # (w, 2): those that start within the span
     scraps: list[Span]  # footage between gaps that is too brief for a window
 
+    @property
+    def reach(self) -> Span:
+        """Its span, and as much more as its last window needs."""
+        return Span(self.span.start, float(self.windows.max(initial=self.span.end)))
+
 
 def plan_chunks(index: Index) -> list[Chunk]:
     """There is always at least one. Each starts at a keyframe, so little is decoded twice."""

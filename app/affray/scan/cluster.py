@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from affray.core.errors import AffrayError
-from affray.scan.cache import code_digest
+from affray.core.keys import code_digest
 from affray.scan.pool import PATIENCE, Done, Task, attempt
 from affray.scan.tasks import keep_to_one_core
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from distributed import Future
 
 _CONNECT_SECONDS = 10
+_ALL_CODE = "**/*.py"
 
 
 class ClusterPool:
@@ -53,7 +54,9 @@ class ClusterPool:
             self._shared = self._client.submit(_keep, _Sealed(shared), pure=False)
 
     def submit(self, task: Task) -> None:
-        future = self._client.submit(_run, _Sealed(task), self._shared, code_digest(), pure=False)
+        future = self._client.submit(
+            _run, _Sealed(task), self._shared, code_digest(_ALL_CODE), pure=False
+        )
         self._running[future] = task.ticket
         future.add_done_callback(self._ended.put)
 
@@ -96,7 +99,7 @@ def _keep(sealed: _Sealed) -> _Sealed:
 
 def _run(task: _Sealed, shared: _Sealed, digest: str) -> Done:
     assert isinstance(task.value, Task)
-    if digest != code_digest():
+    if digest != code_digest(_ALL_CODE):
         return Done(task.value.ticket, error="A cluster worker runs another version of Affray.")
     keep_to_one_core()
     try:

@@ -1,12 +1,12 @@
 """What a scanner is asked to do, and what it reports."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from affray.core.coverage import Stretch
-from affray.core.samples import Samples
+from affray.core.span import Span
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
 
 
@@ -18,14 +18,19 @@ class Job:
     overrides: Overrides = NO_OVERRIDES
     sha256: str | None = None
     load_index: Callable[[], Index | None] | None = None  # called only when its turn comes
-    done: frozenset[int] = frozenset()  # the numbers of chunks to leave out
+    # The keys of the stages to run, each with the numbers of its chunks that are done. None is all.
+    stages: Mapping[str, Set[int]] | None = None
 
 
 class Analysis(NamedTuple):
-    """What was found in one chunk. Its coverage adds to the gaps in the index."""
+    """What one stage found in one chunk. Its coverage adds to the gaps in the index."""
 
-    samples: Samples
+    span: Span  # from the chunk's start to the end of its last window
     coverage: list[Stretch]
+    output: bytes  # packed, so that only the stage's detector needs to know its type
+
+
+Analyses = dict[str, Analysis]  # by stage key
 
 
 class Hashed(NamedTuple):
@@ -41,11 +46,11 @@ class Indexed(NamedTuple):
 class Analysed(NamedTuple):
     key: Hashable
     number: int  # in `plan_chunks`
-    analysis: Analysis
+    analyses: Analyses
 
 
 class Finished(NamedTuple):
-    """The last word on a job. With a problem, some or all of its chunks are still to do."""
+    """A job's last event. With a problem, some or all of its chunks are still to do."""
 
     key: Hashable
     problem: str | None

@@ -34,13 +34,13 @@ def find_idle(reader: Reader, windows: np.ndarray) -> np.ndarray:
     """For each of some rising windows, whether all of it is still."""
     index = reader.index
     keys = _keys_around(index, Span(windows[0, 0], windows[-1, 1]))
-    judge = _Judge(reader)
+    comparer = _KeyframeComparer(reader)
     still: list[Span] = []
     busy = unchecked = 0
     for before, after in _calm_intervals(index, keys):
         if unchecked:  # in a busy scene, looking would only decode each keyframe twice
             unchecked -= 1
-        elif judge.alike(before, after):
+        elif comparer.alike(before, after):
             still.append(Span(*index.times[index.keyframes[[before, after]]]))
             busy = 0
         else:
@@ -78,7 +78,7 @@ def _calm_intervals(index: Index, keys: list[int]) -> list[tuple[int, int]]:
     return [pair for pair, peak in peaks.items() if peak <= BURST * quiet + 8]
 
 
-class _Judge:
+class _KeyframeComparer:
     """Compares keyframes, and learns to overlook a clock that is burnt into them."""
 
     def __init__(self, reader: Reader) -> None:

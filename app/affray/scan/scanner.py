@@ -2,20 +2,20 @@
 
 import time
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from affray.core.errors import AffrayError
 from affray.core.timecode import format_time
-from affray.detect.violence.extractor import Extractor
+from affray.detect.protocols import Stage
 from affray.footage.identity import Identity
 from affray.footage.index import Index
 from affray.scan import tasks
 from affray.scan.cache import Cache
 from affray.scan.chunks import Chunk, plan_chunks
-from affray.scan.events import Analysed, Analysis, Event, Finished, Hashed, Indexed, Job
+from affray.scan.events import Analysed, Analyses, Analysis, Event, Finished, Hashed, Indexed, Job
 from affray.scan.pool import Done, LocalPool, Pool, Task
 
 TRIES = 2  # for a step whose worker crashes or hangs
@@ -58,7 +58,7 @@ class Scanner:
 
     def __init__(
         self,
-        extractor: Extractor,
+        stages: Iterable[Stage],
         *,
         thorough: bool = False,
         look_ahead: bool = False,
@@ -66,10 +66,10 @@ class Scanner:
     ) -> None:
         self.paused = False  # running chunks finish, and no more start
         self._cache = Cache()
-        self._method = extractor.digest, thorough
+        self._stages = {stage.key: stage for stage in stages}
         self._thorough, self._look_ahead = thorough, look_ahead
         self._pool = pool or LocalPool()
-        self._pool.share(extractor)
+        self._pool.share(self._stages)
         self._scans: dict[Hashable, _Scan] = {}
         self._running: dict[Hashable, tuple[_Scan, Step]] = {}
         self._events: list[Event] = []
@@ -117,7 +117,7 @@ class Scanner:
             self._total += scan.identity.size
 
     def remove(self, key: Hashable) -> None:
-        """Drop a job. Nothing more is heard of it."""
+        """Drop a job. It gives no more events."""
         self._events = [event for event in self._events if event.key != key]
         if scan := self._scans.pop(key, None):
             self._total -= self._left.pop(scan)
@@ -127,7 +127,7 @@ class Scanner:
         self._focus = key, time
 
     def poll(self, timeout: float = 0.1) -> list[Event]:
-        """Keep the workers busy, wait a moment for news, and return it."""
+        """Keep the workers busy, wait a moment for events, and return them."""
         started = time.monotonic()
         self._dispatch()
         for done in self._pool.wait(0 if self._events else timeout):
@@ -187,24 +187,40 @@ class Scanner:
         if step == "index" or scan.index is None:
             return Task(self._tickets, tasks.index_file, (scan.job.path, scan.job.overrides))
         chunk = scan.chunks[step]
-        reach = chunk.span._replace(end=float(chunk.windows.max(initial=chunk.span.end)))
-        arguments = scan.index.excerpt(reach), chunk, self._thorough
+        arguments = scan.index.excerpt(chunk.reach), chunk, self._due(scan, step), self._thorough
         return Task(self._tickets, tasks.analyse, arguments)
 
-    def _cache_key(self, scan: _Scan, step: Step) -> tuple[object, ...]:
-        # The clock in an index can come from the path.
-        depends = scan.job.path if step == "index" else self._method
-        return scan.sha256, scan.job.overrides, depends, step
+    def _due(self, scan: _Scan, number: int) -> list[str]:
+        """The keys of the stages that have yet to see a chunk."""
+        if scan.job.stages is None:
+            return list(self._stages)
+        return [key for key, done in scan.job.stages.items() if number not in done]
 
-    def _recall(self, scan: _Scan, step: Step) -> Index | Analysis | None:
+    def _index_key(self, scan: _Scan) -> tuple[object, ...]:
+        return scan.sha256, scan.job.overrides, scan.job.path  # the clock can come from the path
+
+    def _chunk_key(self, scan: _Scan, number: int, stage: str) -> tuple[object, ...]:
+        return scan.sha256, scan.job.overrides, self._thorough, stage, number
+
+    def _put_in_cache(self, scan: _Scan, step: Step, value: Any) -> None:
+        if step == "index":
+            self._cache.put(value, *self._index_key(scan))
+        elif step != "hash":
+            for stage, analysis in value.items():
+                self._cache.put(analysis, *self._chunk_key(scan, step, stage))
+
+    def _recall(self, scan: _Scan, step: Step) -> Index | Analyses | None:
         if step == "hash":
             return None
         if step != "index":
-            return self._cache.get(Analysis, *self._cache_key(scan, step))
+            due = self._due(scan, step)
+            cached = (self._cache.get(Analysis, *self._chunk_key(scan, step, key)) for key in due)
+            analyses = {key: found for key, found in zip(due, cached, strict=True) if found}
+            return analyses if len(analyses) == len(due) else None
         if scan.job.load_index and (index := scan.job.load_index()):
             scan.indexed = True
             return index
-        index = self._cache.get(Index, *self._cache_key(scan, step))
+        index = self._cache.get(Index, *self._index_key(scan))
         return index and replace(index, identity=scan.identity)
 
     def _receive(self, done: Done) -> None:
@@ -222,8 +238,7 @@ class Scanner:
         elif done.fault:
             self._try_again(scan, step, done.fault)
         else:
-            if step != "hash":
-                self._cache.put(done.value, *self._cache_key(scan, step))
+            self._put_in_cache(scan, step, done.value)
             self._worked += scan.weight(step)
             self._accept(scan, step, done.value)
 
@@ -239,7 +254,7 @@ class Scanner:
         if len(scan.problems) >= MOST_GIVEN_UP or not (scan.waiting or scan.running):
             self._finish(scan)
 
-    def _accept(self, scan: _Scan, step: Step, value: str | Index | Analysis) -> None:
+    def _accept(self, scan: _Scan, step: Step, value: str | Index | Analyses) -> None:
         if isinstance(value, str):
             scan.sha256 = value
             self._events.append(Hashed(scan.key, value))
@@ -259,9 +274,8 @@ class Scanner:
             if self._look_ahead and scan not in near:
                 return  # a thousand indexes would not fit in memory: it is recalled in its turn
         scan.index, scan.chunks = index, plan_chunks(index)
-        scan.waiting = [number for number in range(len(scan.chunks)) if number not in scan.job.done]
-        left = sum(map(scan.weight, scan.waiting))
-        self._left[scan] = left
+        scan.waiting = [number for number in range(len(scan.chunks)) if self._due(scan, number)]
+        self._left[scan] = sum(map(scan.weight, scan.waiting))
 
     def _finish(self, scan: _Scan) -> None:
         del self._scans[scan.key], self._left[scan]

@@ -3,23 +3,26 @@
 OpenCV and Numba take most of a second to load, so only a worker loads them, and only at need.
 """
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from affray.core.coverage import State, Stretch
+from affray.core.documents import pack
 from affray.core.files import sha256
 from affray.core.progress import Progress
-from affray.core.samples import Samples
 from affray.core.span import Span, merge
-from affray.detect.violence.extractor import Extractor
+from affray.detect.protocols import Stage
 from affray.footage import diagnosis
 from affray.footage.index import Index, Overrides, read_index
 from affray.footage.reader import Reader
 from affray.scan.chunks import Chunk
-from affray.scan.events import Analysis
+from affray.scan.events import Analyses, Analysis
+
+Stages = Mapping[str, Stage]  # by key
 
 
 def keep_to_one_core() -> None:
-    """There is a worker for each core already, and one thread gives the same sums everywhere."""
+    """Each core has its own worker, and a single thread rounds the same way on every machine."""
     import cv2
     from threadpoolctl import threadpool_limits
 
@@ -27,7 +30,7 @@ def keep_to_one_core() -> None:
     threadpool_limits(1)
 
 
-def hash_file(_: Extractor, progress: Progress, path: Path) -> str:
+def hash_file(_: Stages, progress: Progress, path: Path) -> str:
     if path.is_fifo() or path.is_char_device():  # it would never end
         raise diagnosis.empty(path)
     try:
@@ -36,29 +39,36 @@ def hash_file(_: Extractor, progress: Progress, path: Path) -> str:
         raise diagnosis.unreachable(path, error) from error
 
 
-def index_file(_: Extractor, progress: Progress, path: Path, overrides: Overrides) -> Index:
+def index_file(_: Stages, progress: Progress, path: Path, overrides: Overrides) -> Index:
     return read_index(path, overrides, progress)
 
 
 def analyse(
-    extractor: Extractor, progress: Progress, index: Index, chunk: Chunk, thorough: bool
-) -> Analysis:
-    from affray.detect.violence.describe import observe, samples_of
+    stages: Stages,
+    progress: Progress,
+    index: Index,
+    chunk: Chunk,
+    keys: Sequence[str],
+    thorough: bool,
+) -> Analyses:
+    """Decode a chunk once, and show each window to the stages with these keys."""
+    from affray.detect.observe import observe
     from affray.scan.idle import find_idle
 
     def pulse(time: float) -> None:
         progress((time - chunk.span.start) / chunk.span.length, f"Scanning {index.path.name}")
 
     windows, idle = chunk.windows, chunk.windows[:0]
-    samples: list[Samples] = []
+    outputs: dict[str, list[object]] = {key: [] for key in keys}
     choppy: list[Span] = []
     with Reader(index, pulse) as reader:
         if not thorough and len(windows):
             still = find_idle(reader, windows)
             windows, idle = windows[~still], windows[still]
-        for window, look in observe(reader, windows):
-            samples.append(samples_of(window, look, extractor))
-            choppy += [Span(*window.tolist())] if look.choppy else []
+        for window in observe(reader, windows):
+            for key in keys:
+                outputs[key].append(stages[key].run(window))
+            choppy += [window.span] if window.choppy else []
     found = {
         State.ANALYSED: [Span(*window) for window in windows.tolist()],
         State.IDLE: [Span(*window) for window in idle.tolist()],
@@ -66,4 +76,7 @@ def analyse(
         State.UNREADABLE: reader.damage,
     }
     coverage = [Stretch(*span, state) for state, spans in found.items() for span in merge(spans)]
-    return Analysis(Samples.join(samples), coverage)
+    return {
+        key: Analysis(chunk.reach, coverage, pack(stages[key].join(parts)))
+        for key, parts in outputs.items()
+    }

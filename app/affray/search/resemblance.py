@@ -1,19 +1,21 @@
 """Using stored vectors within a case: moving flags that resemble verdicts, and finding similar."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from affray.case.models import model_at_hand
+from affray.case.models import detector_at_hand
 from affray.case.records import MarkKind
-from affray.case.scans import scan_key
+from affray.case.scans import EVERYTHING, scan_name
 from affray.core.errors import AffrayError
 from affray.core.flags import Flag, Scores
 from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.core.timecode import format_time
+from affray.detect.violence import VIOLENCE
+from affray.detect.violence.detector import ViolenceDetector
 from affray.detect.windows import LENGTH
 from affray.review.board import Board, Nudge
 from affray.review.items import Item, best_moments, flag_item, windows_in
@@ -31,11 +33,11 @@ _signatures_read: WeakKeyDictionary[Source, dict[Span, np.ndarray]] = WeakKeyDic
 def rerank(review: Review) -> None:
     """Move each open flag towards the verdict that it most resembles. None leaves the queue."""
     board = review.refresh()
-    judged = [item for item in board.items.values() if item.kind in PULL]
-    waiting = [item for item in board.items.values() if item.kind is MarkKind.UNREVIEWED]
+    items = [item for item in board.items.values() if item.topic == VIOLENCE.id]
+    judged = [item for item in items if item.kind in PULL]
+    waiting = [item for item in items if item.kind is MarkKind.UNREVIEWED]
     nudges = {}
-    if judged and waiting and (model := model_at_hand(review.case)):
-        measure = SimilarityMeasure.of(model)
+    if judged and waiting and (measure := _measure(review)):
         signatures = _signatures(review, board, [*judged, *waiting], measure)
         known, unknown = np.split(signatures, [len(judged)])
         reasons = [_reason(board, item) for item in judged]
@@ -52,15 +54,14 @@ def rerank(review: Review) -> None:
 def find_similar(review: Review, item: Item, count: int = 30) -> list[Item]:
     """The moments most like an item, from the whole case and flagged or not, best first."""
     board = review.refresh()
-    if (model := model_at_hand(review.case)) is None:
-        raise AffrayError("The case's model is not on this computer. Scan with the active model.")
-    measure = SimilarityMeasure.of(model)
+    if (measure := _measure(review)) is None:
+        raise AffrayError("The case's model is not on this computer. Scan it again first.")
     [signature] = _signatures(review, board, [item], measure)
     if not signature.any():
         raise AffrayError("Nothing moves in that stretch, or it has not been scanned yet.")
     candidates = {}
     for key, source in board.sources.items():
-        chunks = map(source.in_zones, review.case.scans.samples(_scan(board, source)))
+        chunks = map(source.in_zones, _stored(review, board, source))
         rows = Scores.join(
             Scores(it.spans, it.boxes, measure.likeness(it.vectors, signature)) for it in chunks
         )
@@ -84,15 +85,16 @@ def _signatures(
         key, span = max(item.parts, key=lambda part: part.span.length)
         known = _signatures_read.setdefault(source := board.sources[key], {})
         if span not in known:
-            known[span] = _signature(review, _scan(board, source), source.regions, span, measure)
+            known[span] = _signature(review, board, source, span, measure)
         rows.append(known[span])
     return np.stack(rows)
 
 
 def _signature(
-    review: Review, scan: str, regions: Scores, span: Span, measure: SimilarityMeasure
+    review: Review, board: Board, source: Source, span: Span, measure: SimilarityMeasure
 ) -> np.ndarray:
     """Zeros if nothing is known to move in the stretch."""
+    regions = source.regions[VIOLENCE.id]
     starts = regions.spans[:, 0]
     near = regions[bisect_left(starts, span.start - LENGTH) : bisect_left(starts, span.end)]
     within = near[windows_in(near.spans, span)]
@@ -100,7 +102,7 @@ def _signature(
     if not len(leading):
         return np.zeros_like(measure.centre)
     reach = Span(leading.spans.min(), leading.spans.max())
-    samples = Samples.join(review.case.scans.samples(scan, reach))
+    samples = Samples.join(_stored(review, board, source, reach))
     rows = [_row_of(samples, *region) for region in zip(leading.spans, leading.boxes, strict=True)]
     return measure.signature(samples.vectors[rows], leading.values)
 
@@ -109,8 +111,18 @@ def _row_of(samples: Samples, span: np.ndarray, box: np.ndarray) -> int:
     return int(((samples.spans[:, 0] == span[0]) & (samples.boxes == box).all(axis=1)).argmax())
 
 
-def _scan(board: Board, source: Source) -> str:
-    return scan_key(source.recording, board.details)
+def _measure(review: Review) -> SimilarityMeasure | None:
+    detector = detector_at_hand(review.case, VIOLENCE.id)
+    return SimilarityMeasure.of(detector.model) if isinstance(detector, ViolenceDetector) else None
+
+
+def _stored(
+    review: Review, board: Board, source: Source, span: Span = EVERYTHING
+) -> Iterator[Samples]:
+    """The action vectors that the recording's scores came from, chunk by chunk."""
+    if stages := source.results[VIOLENCE.id].stages:
+        scan = scan_name(source.recording, board.details)
+        yield from review.case.scans.outputs(scan, stages[0], Samples, span)
 
 
 def _reason(board: Board, judged: Item) -> str:
@@ -125,7 +137,8 @@ def _item_at(board: Board, source: Source, moment: Flag) -> Item:
     middle = (moment.start + moment.end) / 2
     for item in board.by_recording.get(source.id, ()):
         holds = any(it.recording == source.id and it.span.holds(middle) for it in item.parts)
-        if holds and item.kind is not MarkKind.BOOKMARK:
+        if holds and item.topic == VIOLENCE.id:
             return item
-    score = source.curve[source.curve.spans[:, 0] == moment.start].peak
-    return flag_item(source, moment._replace(score=score))
+    curve = source.curves[VIOLENCE.id]
+    score = curve[curve.spans[:, 0] == moment.start].peak
+    return flag_item(source, VIOLENCE.id, moment._replace(score=score))

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from affray.core.flags import find_flags
+from affray.detect.violence import VIOLENCE
 from affray.train.evaluation import ScoredClip
 from affray.train.training import threshold_for
 
@@ -86,7 +87,11 @@ def alarms(ordinary: Sequence[ScoredClip], threshold: float | None = None) -> Al
     flags = [
         flag
         for result in ordinary
-        for flag in find_flags(result.windows, result.threshold if threshold is None else threshold)
+        for flag in find_flags(
+            result.windows,
+            result.threshold if threshold is None else threshold,
+            VIOLENCE.join_seconds,
+        )
     ]
     seconds = sum(result.seconds for result in ordinary)
     return Alarms(3600 * len(flags) / seconds, sum(flag.span.length for flag in flags) / seconds)

@@ -64,6 +64,7 @@ class Actions:
         self._separate()
         self.pause_scan = self._add("Pause or resume the scan", "Ctrl+P", icon="pause")
         self.cancel_scan = self._add("Cancel the scan", icon="close")
+        self.rescan = self._add("Scan again with this version and the active model…")
         self.thorough = self._add("Scan even what seems still", toggle=True)
         self._separate()
         self.recording = self._add("Recording's details…", "Alt+Return", icon="information-outline")

@@ -18,6 +18,7 @@ from affray.search.resemblance import rerank
 from affray.ui.messages import complain, explain
 from affray.ui.summary import CaseSummary, Query
 from affray.ui.tasks import RequestThread, main_window
+from affray.workflows.scoring import reason_to_rescan
 from affray.workflows.teaching import sync_library
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class CaseController(QObject):
     """
 
     changed = Signal()
+    rescan_offered = Signal(str)  # why a new scan may find more; empty if there is no reason
 
     def __init__(self, widget: QWidget, review: Review) -> None:
         super().__init__(widget)
@@ -47,11 +49,16 @@ class CaseController(QObject):
         self._summariser.answered.connect(self._take)
         self._ranker = self._helper(lambda _: rerank(review), "The queue could not be re-ranked")
         self._librarian = self._helper(self._sync_library, "A clip is not in the library yet")
+        self._rescan_checker = self._helper(
+            lambda _: reason_to_rescan(review) or "", "The case's model could not be checked"
+        )
+        self._rescan_checker.answered.connect(self._offer_rescan)
         self._poll = QTimer(self, interval=250)
         self._poll.timeout.connect(self._ask_for_summary)
         self._poll.start()
         self._ranker.ask()
         self._librarian.ask()
+        self._rescan_checker.ask()
 
     @property
     def board(self) -> Board:
@@ -66,7 +73,7 @@ class CaseController(QObject):
         return self._saved.get(key) or self.board.items.get(key)
 
     def barred(self, source: Source) -> bool:
-        """What has brought down a scan's decoder could bring down the window, so ask first."""
+        """A file that crashed the scan's decoder could crash the window, so it plays on request."""
         return source.recording.hazard and source.id not in self._risked
 
     def risk(self, source: Source) -> None:
@@ -117,6 +124,9 @@ class CaseController(QObject):
     def _report(self, _: object, message: str) -> None:
         self.say(f"{self.sender().objectName()}: {message}")
 
+    def _offer_rescan(self, _: object, reason: str) -> None:
+        self.rescan_offered.emit(reason)
+
     def _ask_for_summary(self) -> None:
         self._summariser.ask(self._changes)
 
@@ -130,6 +140,7 @@ class CaseController(QObject):
             if (summary.board, summary.query) != (self.board, self.summary.query):
                 self.summary = summary
                 self._ranker.ask()
+                self._rescan_checker.ask()
                 self.changed.emit()
 
     def _sync_library(self, _: object) -> None:

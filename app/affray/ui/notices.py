@@ -61,8 +61,14 @@ class Notices(QWidget):
         self.barred = Notice(
             "Play it anyway", lambda: controller.risk(playhead.slot.source), "hint"
         )
+        self.outdated = Notice("Scan again", actions.rescan.trigger)
+        controller.rescan_offered.connect(self.outdated.say)
         zone = Notice("Finish", zones.finish, "hint")
-        self.setLayout(column(self.lost, self.case, self.recording, self.barred, zone, spacing=1))
+        self.setLayout(
+            column(
+                self.lost, self.case, self.outdated, self.recording, self.barred, zone, spacing=1
+            )
+        )
         zones.changed.connect(lambda: zone.say(_ZONE_HELP if zones.sketch else ""))
         controller.changed.connect(self._refresh)
         playhead.jumped.connect(self._about_the_recording)

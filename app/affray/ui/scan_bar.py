@@ -5,16 +5,18 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
-from affray.detect.violence.versions import active_model_path
+from affray.case import models
+from affray.detect.violence import VIOLENCE
 from affray.ui import theme
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
-from affray.ui.messages import complain
+from affray.ui.messages import complain, confirm
 from affray.ui.player.playhead import Playhead
 from affray.ui.tasks import BackgroundTask, run_task
 from affray.ui.widgets import action_button, label, row
 from affray.ui.wording import counted, length
-from affray.workflows.scanning import Scanning, use_model
+from affray.workflows.scanning import Scanning
+from affray.workflows.scoring import rescan
 
 
 class ScanBar(QWidget):
@@ -37,6 +39,7 @@ class ScanBar(QWidget):
                 actions.pause_scan: self._pause_or_resume,
                 actions.cancel_scan: self._cancel_scan,
                 actions.thorough: self._set_thorough,
+                actions.rescan: self._ask_to_rescan,
                 actions.use_model: self._use_active_model,
             }
         )
@@ -79,12 +82,33 @@ class ScanBar(QWidget):
         thorough = self._actions.thorough.isChecked()
         self._controller.save(lambda: self._controller.review.settings.set_thorough(thorough))
 
+    def _ask_to_rescan(self) -> None:
+        review = self._controller.review
+        lost = len(self._controller.summary.lost)
+        lines = [
+            "Scan this case again? Verdicts stay as they are. Open flags are replaced by those of "
+            "the new scan.",
+            f"{counted(lost, 'recording')} cannot be scanned until found, and may have no flags "
+            "until then.",
+        ]
+
+        def start(_: object) -> None:
+            if self._task is None:
+                self._start()
+
+        confirm(
+            self._controller.widget,
+            "\n\n".join(lines if lost else lines[:1]),
+            "Scan again",
+            lambda: run_task(self, "Preparing the scan", lambda _: rescan(review), start),
+        )
+
     def _use_active_model(self) -> None:
         review, say = self._controller.review, self._controller.say
         run_task(
             self,
             "Changing the model",
-            lambda _: use_model(review, active_model_path()),
+            lambda _: models.choose(review.case, VIOLENCE.id),
             lambda _: say("This case now uses the active model. Its verdicts stay as they are."),
         )
 

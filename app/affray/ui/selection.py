@@ -93,7 +93,9 @@ class Selection(QObject):
 
     def _listed_at(self, moment: Moment) -> list[Item]:
         listed = self._controller.board.by_recording.get(moment.recording, [])
-        return [item for item in listed if holds(item, moment)]
+        topic = self._controller.summary.query.topic  # a filter must also keep keys off the rest
+        shown = (item for item in listed if not topic or item.topic in (topic, ""))
+        return [item for item in shown if holds(item, moment)]
 
     def _follow_playhead(self) -> None:
         """A key then judges what is on show, never a flag that was left behind."""
@@ -117,7 +119,8 @@ class Selection(QObject):
         if same := self._controller.item(item.key) or self.suggestions.get(item.key):
             return same
         there = self._listed_at(Moment(item.recording, sum(item.parts[0].span) / 2))
-        return next((flag for flag in there if flag.kind is MarkKind.UNREVIEWED), None)
+        flags = (it for it in there if it.kind is MarkKind.UNREVIEWED and it.topic == item.topic)
+        return next(flags, None)
 
 
 def _without_bookmarks(items: Sequence[Item]) -> list[Item]:

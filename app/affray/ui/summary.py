@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from affray.case.records import MarkKind, Presence
+from affray.case.records import MarkKind, Scoring
 from affray.core.span import Span
 from affray.review.board import Board, Order
 from affray.review.items import Item
@@ -18,6 +18,7 @@ class Query(NamedTuple):
     order: Order = "score"
     camera: str | None = None
     kinds: tuple[MarkKind, ...] = tuple(MarkKind)
+    topic: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +37,18 @@ class CaseSummary:
     lost: list[Source]  # missing or changed
     faulty: int  # at hand, but not readable in full
 
+    @property
+    def scoring(self) -> Scoring:
+        """The topic in focus: the curve, the slider and newly marked stretches belong to it."""
+        return self.board.scorings[self.query.topic or self.board.first_topic]
+
     @classmethod
     def of(cls, board: Board, query: Query) -> Self:
         sources = board.sources.values()
         camera = query.camera if query.camera in board.timeline.lanes else None
-        queue = board.queue(query.order, camera, query.kinds)
+        queue = board.queue(query.order, camera, query.kinds, query.topic)
         statuses = Counter(source.status for source in sources)
-        lost = [it for it in sources if it.recording.presence is not Presence.PRESENT]
+        lost = [it for it in sources if it.lost]
         return cls(
             board=board,
             query=query,

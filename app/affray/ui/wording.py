@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QColor
 
-from affray.case.records import MarkKind, Presence
+from affray.case.records import MarkKind
 from affray.core.coverage import State
 from affray.core.timecode import format_time
 from affray.export.exhibit import stamp
@@ -65,6 +65,7 @@ def when(source: Source, time: float) -> str:
 
 class ItemWords(NamedTuple):
     kind: str
+    topic: str  # empty if the case has only one
     when: str
     length: str
     camera: str
@@ -77,11 +78,16 @@ def describe(board: Board, item: Item) -> ItemWords:
     remarks = ["Linked" if item.link else "", item.note, reason(item)]
     return ItemWords(
         kind="Moment" if suggested else KINDS[item.kind].name,
+        topic=topic_name(board, item.topic) if item.topic and len(board.scorings) > 1 else "",
         when=when(source, item.start),
         length=length(item.length),
         camera=source.camera.name,
         remark="  ·  ".join(filter(None, remarks)),
     )
+
+
+def topic_name(board: Board, topic: str) -> str:
+    return board.scorings[topic].topic.noun.capitalize()
 
 
 def reason(item: Item) -> str:
@@ -92,5 +98,5 @@ def reason(item: Item) -> str:
 def trouble(source: Source) -> str | None:
     """What is wrong with a recording, beyond its waiting to be scanned."""
     recording = source.recording
-    sound = recording.presence is Presence.PRESENT and not source.spans(State.UNREADABLE)
-    return None if sound and not recording.failure else source.problem
+    intact = not source.lost and not source.spans(State.UNREADABLE)
+    return None if intact and not recording.failure else source.problem

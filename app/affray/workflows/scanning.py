@@ -1,26 +1,26 @@
 """Scanning a case. Each chunk is saved as it arrives, so a scan resumes and is never repeated."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from affray.case import intake, models
-from affray.case.records import Details, Presence, Recording
-from affray.case.scans import scan_key
+from affray.case.records import Presence, Recording, Scoring
+from affray.case.scans import scan_name
+from affray.case.store import Records
 from affray.core.errors import AffrayError, Cancelled
-from affray.core.progress import Progress, part, silent
-from affray.detect.violence import versions
-from affray.detect.violence.model import Model
+from affray.core.progress import Progress, silent
+from affray.detect.protocols import Detector
 from affray.footage.index import Index
 from affray.review.session import Review
 from affray.review.sources import Source
 from affray.scan.events import Analysed, Event, Finished, Hashed, Indexed, Job
-from affray.scan.findings import BatchResult, RecordingResult
 from affray.scan.pool import Pool
 from affray.scan.scanner import Scanner
+from affray.workflows.scoring import score, scored_chunks, stage_keys, stored_chunks
 
 _REST = 0.1  # seconds between looks for new work
 _PLAN_EVERY = 0.5
@@ -53,6 +53,10 @@ class Scanning:
         self._queued: dict[_Ticket, Source] = {}  # each as it was when queued
         self._tried: set[_Ticket] = set()
         self._checked = time.monotonic()
+        self._stays = False
+        self._detectors: dict[str, Detector] = {}  # by topic: those whose models are at hand
+        self._scorings: Mapping[str, Scoring] = {}  # as when those were loaded
+        self._settings: object = None
 
     def focus(self, recording: str, time: float) -> None:
         """Scan from here next."""
@@ -61,11 +65,13 @@ class Scanning:
     def run(self, progress: Progress = silent, *, stay: bool = False) -> None:
         """Scan all that can be. With `stay`, wait for more until `progress` cancels."""
         self._tried.clear()
+        self._stays = stay
         try:
             while True:
                 self._queued = {}
+                self._load_detectors()
                 if self._wanted() or self._unscored():
-                    self._scan(models.model_of(self._case), progress)
+                    self._scan(progress)
                 elif not stay:
                     return
                 else:
@@ -77,36 +83,53 @@ class Scanning:
             self.state = Status()
 
     def _log_cancel(self) -> None:
-        """What it did scan stays in the case, so the log has to name the model."""
+        """The chunks that were scanned stay in the case, so the log names their model."""
         unfinished = [it.recording for it, source in self._queued.items() if not source.finished]
         if unfinished:
-            method = _method(self._case.records.details)
+            method = _method(self._case.records)
             self._case.log("scan cancelled", unfinished=unfinished, **method)
 
     def _rest(self, progress: Progress) -> None:
         self._report(progress, Status())
-        records, until = self._case.records, self._checked + _CHECK_EVERY
-        while self._case.records is records and time.monotonic() < until:
+        records, board = self._case.records, self._review.board
+        until = self._checked + _CHECK_EVERY
+        while self._case.records is records and self._review.board is board:
+            if time.monotonic() > until:
+                return
             time.sleep(_REST)
             progress(1.0, "")
 
-    def _scan(self, model: Model, progress: Progress) -> None:
+    def _load_detectors(self) -> None:
+        """Where a model is missing, footage is still hashed and indexed, so that it plays."""
+        case = self._case
+        for topic in case.refresh().scorings:
+            models.detector_of(case, topic)  # a topic without a model takes the active one
+        records = case.refresh()
+        found = {topic: models.detector_at_hand(case, topic) for topic in records.scorings}
+        self._detectors = {topic: detector for topic, detector in found.items() if detector}
+        if _settings(records) != self._settings:
+            self._tried.clear()
+        self._scorings, self._settings = records.scorings, _settings(records)
+        if _settings(case.refresh()) != self._settings:  # another window has just changed them
+            self._load_detectors()
+
+    def _scan(self, progress: Progress) -> None:
         """Work until the queue is empty, or the case asks for another way of scanning."""
-        thorough = self._case.records.details.thorough
-        self._rescore(model, progress)
-        method, planned = (model.sha256, thorough), 0.0
-        with Scanner(model.extractor, thorough=thorough, look_ahead=True, pool=self._pool) as work:
+        self._score_stored(progress)
+        stages = [stage for detector in self._detectors.values() for stage in detector.stages]
+        thorough, planned = self._case.records.details.thorough, 0.0
+        with Scanner(stages, thorough=thorough, look_ahead=self._stays, pool=self._pool) as work:
             while True:
-                if not work.busy or time.monotonic() > planned + _PLAN_EVERY:
-                    wanted, details = self._wanted(), self._review.board.details
-                    if not wanted or (details.model_sha256, details.thorough) != method:
+                if not work.busy or (self._stays and time.monotonic() > planned + _PLAN_EVERY):
+                    wanted = self._wanted()
+                    if not wanted or _settings(self._case.records) != self._settings:
                         return
                     self._plan(work, wanted)
                     planned = time.monotonic()
                 self._steer(work, progress)
                 for event in work.poll(_REST):
                     if event.key in self._queued:
-                        self._keep(event, work, model)
+                        self._keep(event, work)
 
     def _wanted(self) -> dict[_Ticket, Source]:
         """The recordings with work left, in the order of the timeline."""
@@ -116,9 +139,9 @@ class Scanning:
         board = self._review.refresh()
         under_way = {ticket.recording for ticket in self._queued}
         due = {
-            _Ticket(source.id, scan_key(source.recording, board.details), source.path): source
+            _Ticket(source.id, scan_name(source.recording, board.details), source.path): source
             for source, _, _ in board.timeline.slots.values()
-            if _is_due(source, source.id in under_way)
+            if self._is_due(source, source.id in under_way)
         }
         self._tried &= due.keys()  # so a drive that comes back is tried again
         return {ticket: source for ticket, source in due.items() if ticket not in self._tried}
@@ -130,13 +153,15 @@ class Scanning:
         for ticket, source in wanted.items():
             if ticket not in self._queued:
                 self._queued[ticket] = source
-                work.add(ticket, self._job(source))
+                work.add(ticket, self._job(ticket.scan, source))
 
-    def _job(self, source: Source) -> Job:
+    def _job(self, scan: str, source: Source) -> Job:
         recording = source.recording
         digest = None if intake.needs_hash(recording) else recording.sha256
         stored = partial(self._stored_index, recording) if recording.facts else None
-        return Job(recording.path, recording.overrides, digest, stored, source.result.chunks)
+        keys = {key for detector in self._due_for(source) for key in stage_keys(detector)}
+        done = {key: self._case.scans.chunks(scan, key) for key in keys}
+        return Job(recording.path, recording.overrides, digest, stored, done)
 
     def _stored_index(self, recording: Recording) -> Index | None:
         """Hashing may have shown meanwhile that a file which was touched is still the same."""
@@ -150,7 +175,7 @@ class Scanning:
         step = f"Scanning {work.current.path.name}" if work.current else "Scanning"
         self._report(progress, Status(True, work.share, work.seconds_left, step))
 
-    def _keep(self, event: Event, work: Scanner, model: Model) -> None:
+    def _keep(self, event: Event, work: Scanner) -> None:
         ticket = event.key
         assert isinstance(ticket, _Ticket)
         recording = self._queued[ticket].recording
@@ -161,10 +186,11 @@ class Scanning:
                     self._finish(ticket, "The file has changed or gone.")
             case Indexed(_, index):
                 self._case.keep_index(recording, index)
-            case Analysed(_, number, (samples, coverage)):
-                self._case.scans.save_chunk(ticket.scan, number, coverage, samples)
-                scores = {number: model.score(samples)}
-                self._case.scans.save_scores(model.sha256, ticket.scan, scores)
+            case Analysed(_, number, analyses):
+                self._case.scans.save_chunk(ticket.scan, number, analyses)
+                for detector in self._due_for(self._queued[ticket]):
+                    scoring = self._scorings[detector.topic.id]
+                    score(self._case, scoring, detector, ticket.scan, [number])
             case Finished(_, problem):
                 self._finish(ticket, problem)
 
@@ -176,9 +202,9 @@ class Scanning:
             return False
 
     def _finish(self, ticket: _Ticket, problem: str | None) -> None:
-        only_hashed = self._queued.pop(ticket).finished
+        source = self._queued.pop(ticket)
         self._tried.add(ticket)
-        if only_hashed:
+        if not self._due_for(source) and (source.recording.facts or not problem):  # only read
             return
         if problem:
             intake.check_all(self._case)
@@ -192,83 +218,55 @@ class Scanning:
                     recording=recording.id,
                     sha256=recording.sha256,
                     problem=problem,
-                    **_method(change.before.details),
+                    **_method(change.before),
                 )
 
-    def _unscored(self) -> dict[str, set[int]]:
-        """For each scan, the chunks whose vectors the case's model has yet to score."""
-        board, unscored = self._review.refresh(), {}
+    def _unscored(self) -> list[tuple[Detector, str, set[int]]]:
+        """Each detector and scan with stored chunks that the case's model has yet to score."""
+        board, unscored = self._review.refresh(), []
         for source in board.sources.values():
-            if source.unanalysed:
-                scan = scan_key(source.recording, board.details)
-                if numbers := self._case.scans.chunks(scan) - source.result.chunks:
-                    unscored[scan] = numbers
+            scan = scan_name(source.recording, board.details)
+            for detector in self._due_for(source):
+                stored = stored_chunks(self._case, detector, scan)
+                if numbers := stored - scored_chunks(source, detector):
+                    unscored.append((detector, scan, numbers))
         return unscored
 
-    def _rescore(self, model: Model, progress: Progress) -> None:
-        """A new classifier needs no decoding, nor even the footage."""
-        scans, unscored = self._case.scans, self._unscored()
-        for done, (scan, numbers) in enumerate(unscored.items()):
+    def _score_stored(self, progress: Progress) -> None:
+        unscored = self._unscored()
+        for done, (detector, scan, numbers) in enumerate(unscored):
             self._report(progress, Status(True, done / len(unscored), None, "Scoring again"))
-            scores = {number: model.score(scans.chunk(scan, number)) for number in numbers}
-            scans.save_scores(model.sha256, scan, scores)
+            score(self._case, self._scorings[detector.topic.id], detector, scan, numbers)
+
+    def _due_for(self, source: Source) -> list[Detector]:
+        """A finished scan is never repeated, even if an earlier version of Affray made it."""
+        return [
+            detector
+            for topic, detector in self._detectors.items()
+            if not source.is_scanned_for(topic)
+        ]
+
+    def _is_due(self, source: Source, under_way: bool) -> bool:
+        recording = source.recording
+        unfinished = under_way or recording.facts is None or bool(self._due_for(source))
+        return (unfinished and not source.lost) or intake.needs_hash(recording)
 
     def _report(self, progress: Progress, status: Status) -> None:
         self.state = status
         progress(status.done, status.step)
 
 
-def use_model(review: Review, path: Path) -> None:
-    """Have the case scored by another model from now on. Its verdicts stay."""
-    models.choose(review.case, path)
+def _method(records: Records) -> dict[str, object]:
+    """For the log. The first topic's model stands at the top level."""
+    used = {
+        topic: {"model": scoring.model.name, "model_sha256": scoring.model.sha256}
+        for topic, scoring in records.scorings.items()
+        if scoring.model
+    }
+    first = used.pop(records.first_topic, {})
+    return {**first, "other_topics": used, "thorough": records.details.thorough}
 
 
-def scan_into(
-    folder: Path,
-    paths: Sequence[Path],
-    *,
-    model_path: Path | None = None,
-    threshold: float | None = None,
-    thorough: bool = False,
-    pool: Pool | None = None,
-    progress: Progress = silent,
-) -> BatchResult:
-    """Add files to a case, scan all of it, and give the findings for those files."""
-    with Review(folder) as review:
-        model = models.choose(review.case, model_path or versions.active_model_path())
-        if threshold is not None:
-            review.settings.set_threshold(threshold)
-        if thorough:
-            review.settings.set_thorough(True)
-        added = review.add(paths, part(progress, 0.0, 0.02))
-        Scanning(review, pool).run(part(progress, 0.02, 1.0))
-        board = review.refresh()
-    findings = [_findings(path, board.sources[key]) for path, key in added.recordings.items()]
-    findings += [RecordingResult(path, None, problem) for path, problem in added.refused.items()]
-    return BatchResult(model, board.threshold, findings)
-
-
-def _method(details: Details) -> dict[str, object]:
-    name = details.model.name if details.model else None
-    return {"model": name, "model_sha256": details.model_sha256, "thorough": details.thorough}
-
-
-def _is_due(source: Source, under_way: bool) -> bool:
-    present = source.recording.presence is Presence.PRESENT
-    return (present and (under_way or not source.finished)) or intake.needs_hash(source.recording)
-
-
-def _findings(path: Path, source: Source) -> RecordingResult:
-    if (facts := source.recording.facts) is None:
-        return RecordingResult(path, source.recording.sha256, source.problem)
-    return RecordingResult(
-        path=path,
-        sha256=source.recording.sha256,
-        problem=source.problem,
-        duration=facts.duration,
-        size=facts.size,
-        clock=facts.clock,
-        warnings=source.warnings,
-        coverage=source.coverage,
-        curve=source.curve,
-    )
+def _settings(records: Records) -> object:
+    """A running scan starts afresh when this changes."""
+    return records.details.thorough, [(it.id, it.model) for it in records.scorings.values()]

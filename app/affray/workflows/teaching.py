@@ -5,21 +5,23 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from affray.case import intake
+from affray.case import intake, models
 from affray.case.case import Case
 from affray.case.known import recent_cases
-from affray.case.models import model_of
 from affray.case.records import Mark, MarkKind, Part
-from affray.case.scans import scan_key
+from affray.case.scans import scan_name
 from affray.case.store import Records, is_case
 from affray.core.coverage import State
 from affray.core.errors import AffrayError
+from affray.core.flags import Scores
 from affray.core.geometry import Box
 from affray.core.progress import Progress, part, silent
 from affray.core.samples import Samples
 from affray.core.span import Span, subtract
 from affray.core.timecode import format_time
-from affray.detect.violence.model import Model
+from affray.detect.violence import VIOLENCE
+from affray.detect.violence.detector import ViolenceDetector
+from affray.detect.violence.extractor import Extractor
 from affray.detect.windows import plan_windows
 from affray.footage.cutting import Cut, full_size, join
 from affray.footage.index import Index
@@ -40,10 +42,10 @@ def sync_library(review: Review, progress: Progress = silent) -> list[str]:
     case = review.case.records.details.case
     with library.locked(case):
         try:
-            missing = _update_shelf(review.case)
+            missing = _update_clips(review.case)
             return list(_cut_all(review, missing, progress))
         finally:
-            library.write_table()
+            library.write_tables()
 
 
 def label(
@@ -58,7 +60,7 @@ def label(
         [key] = review.added.recordings.values()
         intake.verify(review.case, review.case.recording(key), part(progress, 0.1, 0.3))
         _check_range(review.index(key, part(progress, 0.3, 0.5)), span)
-        item = review.verdicts.add([Place(key, span)], _kind(violent))
+        item = review.verdicts.add([Place(key, span)], _kind(violent), topic=VIOLENCE.id)
         problems = sync_library(review, part(progress, 0.5, 1.0))
         for clip in library.clips(review.board.details.case):
             if clip.mark == item.key:
@@ -66,25 +68,25 @@ def label(
     raise AffrayError(" ".join(["The verdict is saved, but has no clip.", *problems]))
 
 
-def relabel(clip: LibraryClip, violent: bool) -> None:
+def relabel(clip: LibraryClip, incident: bool) -> None:
     """Change the verdict behind a clip. If its case is gone, only the clip changes."""
     with library.locked(clip.case), _case_of(clip) as case:
         if case is None:
-            library.update(replace(clip, violent=violent))
+            library.update(replace(clip, incident=incident))
         else:
             if mark := case.records.marks.get(clip.mark):
-                Verdicts(case).judge([mark_item(mark)], _kind(violent))
-            _update_shelf(case)
-    library.write_table()
+                Verdicts(case).judge([mark_item(mark)], _kind(incident))
+            _update_clips(case)
+    library.write_tables()
 
 
 def learn(progress: Progress = silent) -> LearningReport:
-    """Learn from the library, once it is rid of any verdict that was undone just before a kill."""
+    """Learn from the library. First check it against its cases: Affray may have been killed."""
     for clip in {clip.case: clip for clip in library.clips()}.values():
         with library.locked(clip.case), _case_of(clip) as case:
             if case:
-                _update_shelf(case)
-    library.write_table()
+                _update_clips(case)
+    library.write_tables()
     return adaptation.learn(progress)
 
 
@@ -94,7 +96,7 @@ def delete(clips: Sequence[LibraryClip]) -> None:
         for clip in clips:
             library.delete(clip)
     finally:
-        library.write_table()
+        library.write_tables()
 
 
 @contextmanager
@@ -109,8 +111,8 @@ def _case_of(clip: LibraryClip) -> Iterator[Case | None]:
     yield None
 
 
-def _kind(violent: bool) -> MarkKind:
-    return MarkKind.INCIDENT if violent else MarkKind.FALSE_ALARM
+def _kind(incident: bool) -> MarkKind:
+    return MarkKind.INCIDENT if incident else MarkKind.FALSE_ALARM
 
 
 def _check_range(index: Index, span: Span) -> None:
@@ -120,7 +122,7 @@ def _check_range(index: Index, span: Span) -> None:
         raise AffrayError(f"{end} is outside {index.path.name}, which ends at {last}.")
 
 
-def _update_shelf(case: Case) -> list[tuple[Mark, Part]]:
+def _update_clips(case: Case) -> list[tuple[Mark, Part]]:
     """Do all that needs no footage. Returns the stretches that have yet to be cut."""
     records = case.refresh()
     stretches = {
@@ -131,9 +133,9 @@ def _update_shelf(case: Case) -> list[tuple[Mark, Part]]:
     }
     library.keep_only(records.details.case, stretches)
     for held in library.clips(records.details.case):
-        clip = _clip(records, *stretches.pop(held.id), case.folder, held.box)
+        clip = _clip(case, *stretches.pop(held.id), held.box)
         if clip.verdict == held.verdict:
-            clip = replace(clip, violent=held.violent)
+            clip = replace(clip, incident=held.incident)
         if clip != held:
             library.update(clip)
     return list(stretches.values())
@@ -152,15 +154,16 @@ def _cut_all(
 
 def _cut(review: Review, mark: Mark, stretch: Part, progress: Progress) -> None:
     case = review.case
-    if library.was_deleted(_clip(case.records, mark, stretch, case.folder, None)):
+    if library.was_deleted(_clip(case, mark, stretch, None)):
         return
     intake.verify(case, case.recording(stretch.recording), part(progress, 0.0, 0.2))
     source = review.refresh().sources[stretch.recording]
     if source.recording.hazard and any(stretch.span.overlap(it) for it in source.unanalysed):
         raise AffrayError(source.recording.failure)
-    index, model = case.index(stretch.recording), model_of(case)
-    samples = _samples(case, source, index, stretch.span, model)
-    scores = model.score(samples)
+    index, regions = case.index(stretch.recording), source.regions[mark.topic]
+    scores, vectors = regions[windows_in(regions.spans, stretch.span)], None
+    if mark.topic == VIOLENCE.id:
+        scores, vectors = _vectors(case, source, index, stretch.span)
     box = Box(*scores.boxes[scores.values.argmax()].tolist()) if len(scores) else None
     runs = map(index.frames_in, subtract([stretch.span], source.spans(State.UNREADABLE)))
     if not (cuts := [Cut(index, frames) for frames in runs if frames]):
@@ -169,22 +172,30 @@ def _cut(review: Review, mark: Mark, stretch: Part, progress: Progress) -> None:
     def cut(path: Path) -> None:
         join(cuts, path, full_size(cuts), sound=False, progress=part(progress, 0.2, 1.0))
 
-    library.add(_clip(case.records, mark, stretch, case.folder, box), cut, samples, model.extractor)
+    library.add(_clip(case, mark, stretch, box), cut, vectors)
 
 
-def _samples(case: Case, source: Source, index: Index, span: Span, model: Model) -> Samples:
-    """What a scan sees in a stretch, within the zones. Only what is not scanned yet is decoded."""
-    if any(span.overlap(rest) for rest in source.unanalysed):
-        from affray.detect.violence.describe import describe  # slow to import, and seldom needed
+def _vectors(
+    case: Case, source: Source, index: Index, span: Span
+) -> tuple[Scores, tuple[Samples, Extractor]]:
+    """What a scan sees in a stretch, within the zones. It is decoded only if that is not stored.
 
+    If the case's model is lost, the active one describes the clip. The case keeps its own.
+    """
+    own = models.detector_at_hand(case, VIOLENCE.id)
+    detector = own or models.active_detector(VIOLENCE.id)
+    assert isinstance(detector, ViolenceDetector)
+    stage, stored = detector.stages[0], source.results[VIOLENCE.id].stages
+    if own and stored and not any(span.overlap(rest) for rest in source.unanalysed):
+        scan = scan_name(source.recording, case.records.details)
+        samples = Samples.join(case.scans.outputs(scan, stored[0], Samples, span))
+        samples = samples[windows_in(samples.spans, span)]
+    else:
         windows = plan_windows(index)
         with Reader(index) as reader:
-            samples = describe(reader, windows[windows_in(windows, span)], model.extractor)
-    else:
-        scan = scan_key(source.recording, case.records.details)
-        samples = Samples.join(case.scans.samples(scan, span))
-        samples = samples[windows_in(samples.spans, span)]
-    return source.in_zones(samples)
+            samples = stage.read(reader, windows[windows_in(windows, span)])
+    samples = source.in_zones(samples)
+    return detector.model.score(samples), (samples, stage.extractor)
 
 
 def _clip_id(records: Records, mark: Mark, stretch: Part) -> str:
@@ -192,13 +203,14 @@ def _clip_id(records: Records, mark: Mark, stretch: Part) -> str:
     return library.digest(mark.id, reading, stretch.first, stretch.stop)
 
 
-def _clip(
-    records: Records, mark: Mark, stretch: Part, folder: Path, box: Box | None
-) -> LibraryClip:
+def _clip(case: Case, mark: Mark, stretch: Part, box: Box | None) -> LibraryClip:
+    assert case.folder, "a temporary case has no verdicts"
+    records = case.records
     recording = records.recordings[stretch.recording]
     return LibraryClip(
         id=_clip_id(records, mark, stretch),
-        violent=mark.kind is MarkKind.INCIDENT,
+        topic=mark.topic,
+        incident=mark.kind is MarkKind.INCIDENT,
         source_name=recording.path.name,
         source_sha256=recording.sha256 or "",
         frames=(stretch.first, stretch.stop),
@@ -207,7 +219,7 @@ def _clip(
         camera=records.cameras[recording.camera].name,
         case=records.details.case,
         case_title=records.details.title,
-        case_folder=folder,
+        case_folder=case.folder,
         mark=mark.id,
         reviewer=mark.author,
         judged=mark.at,

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from affray.core.errors import AffrayError
+from affray.core.errors import AffrayError, NewerFormat
 from affray.core.files import sha256, writing
 from affray.core.flags import Scores
 from affray.core.samples import Samples
@@ -99,7 +99,7 @@ def _read(path: Path) -> Model:
         if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST:
             raise AffrayError(f"{path} unpacks to more than the 1 GB that a model may hold.")
         if int(arrays["format"]) != FORMAT:
-            raise AffrayError(f"{path} was made by a newer Affray. Update Affray to use it.")
+            raise NewerFormat(path)
         pools = dict(arrays)
     if not all(np.isfinite(pool).all() for pool in pools.values()):
         raise ValueError("it holds a value that is not a number")

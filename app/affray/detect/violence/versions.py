@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from affray.core import places
-from affray.core.documents import from_json, to_json
+from affray.core.documents import from_versioned_json, to_json
 from affray.core.errors import AffrayError
 from affray.core.files import writing
 from affray.detect.violence import RECIPE
@@ -41,7 +41,7 @@ class _Register:
 
 
 def versions() -> list[Version]:
-    """By number. One that this Affray can no longer run gives way to the shipped model."""
+    """By number. If the active one can no longer run, the shipped model is active instead."""
     register = _read()
     listed = [Version(SHIPPED, "Shipped model", "As it came with Affray"), *register.versions]
     in_use = register.active if listed[register.active].recipe == RECIPE else SHIPPED
@@ -115,10 +115,7 @@ def _lock() -> FileLock:
 
 def _read() -> _Register:
     file = _folder() / "versions.json"
-    register = from_json(file.read_bytes(), _Register, file) if file.exists() else _Register()
-    if register.format > FORMAT:
-        raise AffrayError(f"{file} was written by a newer Affray. Update Affray to use it.")
-    return register
+    return from_versioned_json(file.read_bytes(), _Register, file) if file.exists() else _Register()
 
 
 def _write(register: _Register) -> None:

@@ -16,8 +16,9 @@ class DetailsDialog(Form):
         self.reviewer = self.field("Reviewer", QLineEdit(details.reviewer))
         self.notes = self.field("Notes", QPlainTextEdit(details.notes, tabChangesFocus=True))
         self.fact("Kept in", str(controller.review.case.folder))
-        if details.model:
-            self.fact("Model", details.model.name)
+        for scoring in controller.board.scorings.values():
+            if scoring.model:
+                self.fact(f"Model for {scoring.topic.noun}", scoring.model.name)
         self.reference.setFocus()
 
     def submit(self) -> None:

@@ -31,7 +31,7 @@ class ClipPlayer(PictureWidget):
 
     def play(self, clip: LibraryClip) -> None:
         self._file, self._started = clip.file, time.monotonic()
-        self.box, self.box_colour = clip.box, theme.RED if clip.violent else theme.GREEN
+        self.box, self.box_colour = clip.box, theme.RED if clip.incident else theme.GREEN
         self._timer.start()
         if self._thread.isFinished():
             self._thread.start()

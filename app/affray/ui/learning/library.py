@@ -1,5 +1,6 @@
 """The library view: play, relabel and delete clips, singly or by case."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
@@ -35,7 +36,7 @@ class LibraryDialog(QDialog):
         self.tree.setMinimumWidth(sum(_COLUMNS.values()) + 16)
         self.tree.itemSelectionChanged.connect(self._show_chosen)
         self.player = ClipPlayer()
-        self.violent = button("Relabel as violent", lambda: self._relabel(True))
+        self.incident = button("Relabel as incident", lambda: self._relabel(True))
         self.ordinary = button("Relabel as ordinary", lambda: self._relabel(False))
         self.delete = button("Delete…", self._delete)
         self._lay_out()
@@ -49,7 +50,7 @@ class LibraryDialog(QDialog):
         middle = row(self.tree, spacing=12)
         middle.addLayout(right, 1)
         onward = [button("Learn…", self._learn, "primary"), button("Close", self.close)]
-        buttons = row(self.violent, self.ordinary, self.delete, STRETCH, *onward)
+        buttons = row(self.incident, self.ordinary, self.delete, STRETCH, *onward)
         heading = column(self.summary, ElidedLabel(where, "muted"), spacing=0)
         self.setLayout(column(heading, middle, buttons, margin=16, spacing=12))
 
@@ -85,9 +86,10 @@ class LibraryDialog(QDialog):
                 group.setExpanded(True)
             entry = _entry(cases[clip.case], clip)
             current = entry if current is None or clip.id in chosen else current
-        violent = sum(clip.violent for clip in clips)
+        labels = Counter(clip.label for clip in sorted(clips, key=lambda clip: not clip.incident))
+        counts = ", ".join(f"{count:,} {name}" for name, count in labels.items())
         total = counted(len(clips), "clip")
-        self.summary.setText(f"{total}: {violent:,} violent, {len(clips) - violent:,} ordinary")
+        self.summary.setText(f"{total}: {counts}" if clips else total)
         if current:
             self.tree.setCurrentItem(current)
         self._show_chosen()
@@ -110,19 +112,19 @@ class LibraryDialog(QDialog):
             self.player.stop(f"{counted(len(clips), 'clip')} chosen" if self._clips else _EMPTY)
 
     def _enable(self, clips: list[LibraryClip]) -> None:
-        self.violent.setEnabled(any(not clip.violent for clip in clips))
-        self.ordinary.setEnabled(any(clip.violent for clip in clips))
+        self.incident.setEnabled(any(not clip.incident for clip in clips))
+        self.ordinary.setEnabled(any(clip.incident for clip in clips))
         self.delete.setEnabled(bool(clips))
 
-    def _relabel(self, violent: bool) -> None:
-        clips = [clip for clip in self._chosen() if clip.violent != violent]
+    def _relabel(self, incident: bool) -> None:
+        clips = [clip for clip in self._chosen() if clip.incident != incident]
 
         def relabel(progress: Progress) -> None:
             for done, clip in enumerate(clips):
-                teaching.relabel(clip, violent)
+                teaching.relabel(clip, incident)
                 progress(done / len(clips), "Relabelling")
 
-        verdict = "incident" if violent else "false alarm"
+        verdict = "incident" if incident else "false alarm"
         what = counted(len(clips), "clip")
         question = f"Relabel {what}? In its case, each verdict then becomes “{verdict}” too."
         confirm(self, question, "Relabel", lambda: self._change(relabel))
@@ -155,5 +157,5 @@ def _entry(group: QTreeWidgetItem, clip: LibraryClip) -> QTreeWidgetItem:
     ]
     entry = QTreeWidgetItem(group, cells)
     entry.setData(0, Qt.ItemDataRole.UserRole, clip.id)
-    entry.setForeground(1, theme.RED if clip.violent else theme.GREEN)
+    entry.setForeground(1, theme.RED if clip.incident else theme.GREEN)
     return entry

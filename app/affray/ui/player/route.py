@@ -44,5 +44,5 @@ def _playable(source: Source, motion_only: bool) -> list[Span]:
     """What has not been judged counts as moving: skipping it could hide a fight."""
     if not motion_only:
         return subtract([Span(0.0, source.duration)], source.spans(State.NOT_RECORDED))
-    moving = map(Span._make, source.curve.spans.tolist())
+    moving = [Span(*span) for curve in source.curves.values() for span in curve.spans.tolist()]
     return merge([*moving, *source.unanalysed, *source.spans(State.TOO_POOR)], _LULL)

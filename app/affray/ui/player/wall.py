@@ -181,7 +181,9 @@ class CameraWall(QWidget):
         item = source and self._selection.item_at(Moment(source.id, time))
         if source and item and item.kind is not MarkKind.BOOKMARK:
             followed = (
-                box_at(source.curve, time) if item.key in self._controller.board.items else None
+                box_at(source.curves[item.topic], time)
+                if item.key in self._controller.board.items
+                else None
             )
             view.box, view.box_colour = followed or item.box, KINDS[item.kind].colour
 

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
+from affray.case.records import Scoring
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
 from affray.ui.summary import CaseSummary
@@ -24,10 +25,12 @@ class EmptyQueueCard(QWidget):
         self.setContentsMargins(6, 0, 6, 6)
 
     def refresh(self, listed: int, *, searching: bool) -> None:
-        board = self._controller.board
+        board, topic = self._controller.board, self._controller.summary.scoring.id
         finished = not (searching or board.left)
         self.setVisible(finished or not listed)
-        self.offer.setVisible(finished and any(len(it.curve) for it in board.sources.values()))
+        self.offer.setVisible(
+            finished and any(len(it.curves[topic]) for it in board.sources.values())
+        )
         if finished:
             heading, words = _empty_queue(self._controller.summary)
         elif searching:
@@ -38,12 +41,16 @@ class EmptyQueueCard(QWidget):
         self.words.setText(words)
 
 
+def _missed(scoring: Scoring) -> str:
+    model = scoring.model
+    recall = model.recall if model and scoring.threshold_in_use == model.threshold else None
+    return f"{f'about {1 - recall:.0%} of' if recall else 'some'} {scoring.topic.events}"
+
+
 def _empty_queue(summary: CaseSummary) -> tuple[str, str]:
-    model, unread = summary.board.details.model, summary.unreadable
-    recall = model.recall if model and summary.board.threshold == model.threshold else None
-    missed = f"about {1 - recall:.0%} of" if recall else "some"
+    missed, unread = map(_missed, summary.board.scorings.values()), summary.unreadable
     lines = [
-        f"This is not an all-clear: the model misses {missed} fights.",
+        f"This is not an all-clear: the model misses {' and '.join(missed)}.",
         f"{length(summary.unjudged)} has not been analysed." if summary.unjudged else "",
         f"{counted(unread, 'file')} could not be read." if unread else "",
         f"A person has watched {length(summary.watched)} of {length(summary.recorded)}.",

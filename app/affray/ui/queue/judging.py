@@ -83,9 +83,12 @@ class Judging(QObject):
         self._add(self._selection.marked or moment, MarkKind.BOOKMARK)
 
     def _add(self, places: Sequence[Place], kind: MarkKind) -> None:
+        topic = self._controller.summary.scoring.id
         if not places:
             self._controller.say(f"There is no footage to mark here: {_HOW_TO_MARK}.")
-        elif added := self._controller.edit(lambda: [self._verdicts.add(places, kind)]):
+        elif added := self._controller.edit(
+            lambda: [self._verdicts.add(places, kind, topic=topic)]
+        ):
             self._selection.set_marks(None, None)
             self._selection.choose(added)
             self._confirm(added)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from itertools import groupby
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFrame, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QHeaderView, QTableView, QWidget
 
 from affray.case.records import MarkKind
 from affray.review.items import Item
@@ -47,6 +47,7 @@ class QueuePanel(QWidget):
         self.list = self._make_list()
         self.kind = choice("Verdict", _FILTERS)
         self.camera = choice("Camera", [("All cameras", "")])
+        self.topic = choice("Topic", [("All topics", "")])
         self.order = choice("Order", [("By score", "score"), ("By time", "time")])
         self.heading = ElidedLabel(role="heading")
         self.empty_card = EmptyQueueCard(controller, actions)
@@ -105,12 +106,13 @@ class QueuePanel(QWidget):
         return view
 
     def _lay_out(self) -> None:
-        for box in (self.kind, self.camera, self.order):
+        for box in (self.topic, self.kind, self.camera, self.order):
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.view().setMinimumWidth(160)
             box.activated.connect(self._filter)
             ArrowKeeper(box)
-        self._filters.setLayout(row(self.kind, self.camera, self.order, margin=6, spacing=4))
+        boxes = row(self.kind, self.camera, self.order, spacing=4)
+        self._filters.setLayout(column(self.topic, boxes, margin=6, spacing=4))
         back = button("Back to the queue", self.end_search)
         back.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         bar = row(back, margin=6)
@@ -131,9 +133,8 @@ class QueuePanel(QWidget):
 
     def _filter(self) -> None:
         kinds = (MarkKind(self.kind.currentData()),) if self.kind.currentData() else tuple(MarkKind)
-        self._controller.list_only(
-            Query(self.order.currentData(), self.camera.currentData(), kinds)
-        )
+        order, camera, topic = (box.currentData() for box in (self.order, self.camera, self.topic))
+        self._controller.list_only(Query(order, camera, kinds, topic))
 
     def _refresh(self) -> None:
         summary, searching = self._controller.summary, not self._search_bar.isHidden()
@@ -145,7 +146,7 @@ class QueuePanel(QWidget):
                 for it in offered
             ]
             row_of = {item.key: row for row, item in enumerate(items)}
-        self._list_cameras()
+        self._list_choices()
         self._updating = True
         self.rows.show(items, row_of)
         self._updating = False
@@ -153,15 +154,11 @@ class QueuePanel(QWidget):
         self.list.viewport().update()
         self.empty_card.refresh(len(items), searching=searching)
 
-    def _list_cameras(self) -> None:
-        box = self.camera
-        cameras = [(lane.camera.name, key) for key, lane in self._controller.timeline.lanes.items()]
-        if cameras != [(box.itemText(n), box.itemData(n)) for n in range(1, box.count())]:
-            chosen = box.currentData()
-            box.model().removeRows(1, box.count() - 1)
-            for name, key in cameras:
-                box.addItem(name, key)
-            box.setCurrentIndex(max(box.findData(chosen), 0))
+    def _list_choices(self) -> None:
+        board = self._controller.board
+        _offer(self.camera, [(lane.camera.name, key) for key, lane in board.timeline.lanes.items()])
+        _offer(self.topic, [(wording.topic_name(board, key), key) for key in board.scorings])
+        self.topic.setVisible(len(board.scorings) > 1)
 
     def _step(self, step: int) -> None:
         current, items = self._selection.current, self.rows.items
@@ -203,11 +200,12 @@ class QueuePanel(QWidget):
         self._updating = False
 
     def _find_likely(self) -> None:
-        self._searcher.ask(("Next most likely", self._controller.board.next_likely))
+        board, topic = self._controller.board, self._controller.summary.scoring.id
+        self._searcher.ask(("Next most likely", lambda: board.next_likely(topic)))
 
     def _find_similar(self) -> None:
         marked = self._selection.marked
-        item = Item("", MarkKind.UNREVIEWED, tuple(marked)) if marked else self._selection.current
+        item = Item("", MarkKind.BOOKMARK, "", tuple(marked)) if marked else self._selection.current
         if item is None:
             return self._controller.say(
                 "Choose a flag, or mark a stretch with I and O, to find its like."
@@ -227,3 +225,13 @@ class QueuePanel(QWidget):
 
     def _report(self, search: Search, message: str) -> None:
         complain(self, message, search[0])
+
+
+def _offer(box: QComboBox, options: list[tuple[str, str]]) -> None:
+    """Replace all but the first of a box's options, and keep the choice if it is still there."""
+    if options != [(box.itemText(n), box.itemData(n)) for n in range(1, box.count())]:
+        chosen = box.currentData()
+        box.model().removeRows(1, box.count() - 1)
+        for name, key in options:
+            box.addItem(name, key)
+        box.setCurrentIndex(max(box.findData(chosen), 0))

@@ -69,10 +69,11 @@ class RowPainter(QStyledItemDelegate):
 
     def _paint_picture(self, painter: QPainter, area: QRect, item: Item) -> None:
         source, span = self._controller.board.sources[item.recording], item.parts[0].span
-        curve, time = source.curve, sum(span) / 2
-        inside = curve[slice(*curve.spans[:, 0].searchsorted(span))]
-        if item.score is not None and len(inside):
-            time = min(float(inside.spans[inside.values.argmax()].mean()), span.end - 0.01)
+        time = sum(span) / 2
+        if item.score is not None:
+            curve = source.curves[item.topic]
+            if len(inside := curve[slice(*curve.spans[:, 0].searchsorted(span))]):
+                time = min(float(inside.spans[inside.values.argmax()].mean()), span.end - 0.01)
         slack = min(1.0, time - span.start)
         draw_thumbnail(painter, area, self._thumbnails.get(source, time, slack, item.box))
         if item.kind is MarkKind.FALSE_ALARM:
@@ -95,7 +96,7 @@ class RowPainter(QStyledItemDelegate):
             painter.setPen(theme.AMBER if item.kind is MarkKind.UNREVIEWED else theme.MUTED)
             painter.drawText(area.right() - 28, area.top() + 14, f"{item.score:.2f}")
         painter.setFont(self._plain)
-        write(f"{words.length}  ·  {words.camera}", 1, theme.MUTED)
+        write("  ·  ".join(filter(None, [words.topic, words.length, words.camera])), 1, theme.MUTED)
         if item.kind is MarkKind.UNREVIEWED:
             write(words.remark, 2, theme.TEXT if item.note else theme.ACCENT)
         else:

@@ -4,9 +4,11 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider, QWidget
 
+from affray.case.records import Scoring
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
 from affray.ui.widgets import ArrowKeeper, label, row
+from affray.ui.wording import topic_name
 
 _STEPS = (-20, 0, 20)
 
@@ -19,14 +21,14 @@ class Sensitivity(QWidget):
         self.slider.setRange(_STEPS[0], _STEPS[-1])
         self.slider.setAccessibleName("Sensitivity")
         self.slider.setPageStep(2)
-        self.slider.setToolTip("More sensitive finds more fights, and raises more false alarms")
+        self.slider.setToolTip("More sensitive misses less, and raises more false alarms")
         ArrowKeeper(self.slider)
-        self._figure = label(role="muted")
-        # Every setting goes into the audit log, so wait until the hand rests.
+        self._name, self._figure = label(), label(role="muted")
+        # Every setting goes into the audit log, so wait until the slider stops moving.
         self._rest = QTimer(self, singleShot=True, interval=150)
         self._rest.timeout.connect(self._save)
         self.slider.valueChanged.connect(self._move)
-        self.setLayout(row(label("Sensitivity"), self.slider, self._figure, margin=8))
+        self.setLayout(row(self._name, self.slider, self._figure, margin=8))
         actions.bind(
             {
                 actions.more_sensitive: lambda: self.slider.setValue(self.slider.value() + 2),
@@ -38,9 +40,12 @@ class Sensitivity(QWidget):
         self._show()
 
     @property
+    def _scoring(self) -> Scoring:
+        return self._controller.summary.scoring
+
+    @property
     def _thresholds(self) -> tuple[float, float, float]:
-        model = self._controller.board.details.model
-        usual = model.threshold if model else self._controller.board.threshold
+        usual = self._scoring.usual_threshold
         return 1 - (1 - usual) / 20, usual, usual / 20
 
     def _chosen(self) -> float:
@@ -56,11 +61,15 @@ class Sensitivity(QWidget):
 
     def _save(self) -> None:
         threshold = self._chosen() if self.slider.value() else None
-        self._controller.save(lambda: self._controller.review.settings.set_threshold(threshold))
+        settings, topic = self._controller.review.settings, self._scoring.id
+        self._controller.save(lambda: settings.set_threshold(threshold, topic))
 
     def _show(self) -> None:
-        threshold = self._controller.board.threshold
-        saved = self._controller.review.case.records.details.threshold_in_use
+        scoring, board = self._scoring, self._controller.board
+        name = topic_name(board, scoring.id)
+        self._name.setText(f"Sensitivity: {name}" if len(board.scorings) > 1 else "Sensitivity")
+        threshold = scoring.threshold_in_use
+        saved = self._controller.review.case.records.scorings[scoring.id].threshold_in_use
         if threshold == saved and not (self._rest.isActive() or self.slider.isSliderDown()):
             with QSignalBlocker(self.slider):
                 self.slider.setValue(

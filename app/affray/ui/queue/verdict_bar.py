@@ -88,5 +88,5 @@ class VerdictBar(QWidget):
         words = wording.describe(self._controller.board, item)
         score = "marked by a person" if item.score is None else f"score {item.score:.2f}"
         remark = wording.reason(item) if item.kind is MarkKind.UNREVIEWED else f"by {item.author}"
-        title = f"{words.kind}  ·  {words.when}  ·  {words.length}"
+        title = "  ·  ".join(filter(None, [words.kind, words.topic, words.when, words.length]))
         return title, "  ·  ".join(filter(None, [score, remark or words.camera]))

@@ -28,10 +28,11 @@ _KINDS_IN_ORDER = (
 )
 
 
-class Sheet(NamedTuple):
+class DrawRequest(NamedTuple):
     """What to draw, and how large."""
 
     board: Board
+    topic: str  # whose scores are drawn
     cameras: tuple[str, ...]
     span: Span
     width: int
@@ -63,40 +64,46 @@ class Sheet(NamedTuple):
         return image
 
 
-def draw_lanes(sheet: Sheet) -> QImage:
-    image = sheet.blank(sheet.lane_height * len(sheet.cameras))
-    items = _item_spans(sheet.board)
-    height = sheet.lane_height - LANE_GAP
+def draw_lanes(request: DrawRequest) -> QImage:
+    image = request.blank(request.lane_height * len(request.cameras))
+    items = _item_spans(request.board)
+    height = request.lane_height - LANE_GAP
     with QPainter(image) as painter:
         painter.setFont(theme.font(11))
-        for camera in sheet.cameras:
-            slots = sheet.slots(sheet.board.timeline.lanes[camera])
-            _draw_coverage(painter, sheet, slots, height)
+        for camera in request.cameras:
+            slots = request.slots(request.board.timeline.lanes[camera])
+            _draw_coverage(painter, request, slots, height)
             for kind in _KINDS_IN_ORDER:
                 tint = theme.faded(KINDS[kind].colour, 30)
-                for left, width in sheet.runs(items.get((camera, kind), []), least=3):
+                for left, width in request.runs(items.get((camera, kind), []), least=3):
                     painter.fillRect(QRectF(left, 0, width, height), tint)
                     marks.draw_item(painter, QRectF(left, 0, width, BAND), kind)
-            _draw_curve(painter, sheet, slots, QRectF(0, BAND + 2, sheet.width, height - BAND - 5))
+            _draw_curve(
+                painter, request, slots, QRectF(0, BAND + 2, request.width, height - BAND - 5)
+            )
             watched = [_on_axis(slot, span) for slot in slots for span in slot.source.watched]
-            for left, width in sheet.runs(watched):
+            for left, width in request.runs(watched):
                 marks.draw_watched(painter, QRectF(left, 0, width, height))
-            painter.fillRect(QRectF(0, height, sheet.width, LANE_GAP), theme.PANEL)
-            painter.translate(0, sheet.lane_height)
+            painter.fillRect(QRectF(0, height, request.width, LANE_GAP), theme.PANEL)
+            painter.translate(0, request.lane_height)
     return image
 
 
-def draw_overview(sheet: Sheet) -> QImage:
+def draw_overview(request: DrawRequest) -> QImage:
     """All cameras in one strip."""
-    image = sheet.blank(sheet.lane_height)
-    items = _item_spans(sheet.board)
+    image = request.blank(request.lane_height)
+    items = _item_spans(request.board)
     with QPainter(image) as painter:
-        for left, width in sheet.runs([slot.span for slot in sheet.board.timeline.slots.values()]):
-            painter.fillRect(QRectF(left, 0, width, sheet.lane_height), theme.RAISED)
+        for left, width in request.runs(
+            [slot.span for slot in request.board.timeline.slots.values()]
+        ):
+            painter.fillRect(QRectF(left, 0, width, request.lane_height), theme.RAISED)
         for kind in _KINDS_IN_ORDER:
             spans = [span for (_, its), some in items.items() if its is kind for span in some]
-            for left, width in sheet.runs(spans, least=2):
-                painter.fillRect(QRectF(left, 4, width, sheet.lane_height - 8), KINDS[kind].colour)
+            for left, width in request.runs(spans, least=2):
+                painter.fillRect(
+                    QRectF(left, 4, width, request.lane_height - 8), KINDS[kind].colour
+                )
     return image
 
 
@@ -113,25 +120,29 @@ def _item_spans(board: Board) -> dict[tuple[str, MarkKind], list[tuple[float, fl
     return spans
 
 
-def _draw_coverage(painter: QPainter, sheet: Sheet, slots: Iterable[Slot], height: int) -> None:
+def _draw_coverage(
+    painter: QPainter, request: DrawRequest, slots: Iterable[Slot], height: int
+) -> None:
     spans: dict[State, list[tuple[float, float]]] = {state: [] for state in State}
     seams = []
     for slot in slots:
         for stretch in slot.source.coverage:
             spans[stretch.state].append(_on_axis(slot, stretch.span))
-        if slot.span.length * sheet.width > 12 * sheet.span.length:
+        if slot.span.length * request.width > 12 * request.span.length:
             seams.append((slot.offset, slot.offset))
     for state in marks.STATES_IN_ORDER:
-        for left, width in sheet.runs(spans[state], least=3 if state is State.UNREADABLE else 1):
+        for left, width in request.runs(spans[state], least=3 if state is State.UNREADABLE else 1):
             marks.draw_coverage(painter, QRectF(left, 0, width, height), state)
-    for left, _ in sheet.runs(seams):
+    for left, _ in request.runs(seams):
         painter.fillRect(QRectF(left, 0, 1, height), theme.SCREEN)
 
 
-def _draw_curve(painter: QPainter, sheet: Sheet, slots: Sequence[Slot], area: QRectF) -> None:
-    peaks = np.zeros(sheet.width)
+def _draw_curve(
+    painter: QPainter, request: DrawRequest, slots: Sequence[Slot], area: QRectF
+) -> None:
+    peaks = np.zeros(request.width)
     for slot in slots:
-        _add_peaks(peaks, sheet, slot)
+        _add_peaks(peaks, request, slot)
     heights = enumerate((area.bottom() - peaks * area.height()).tolist())
     line = [QPointF(x + 0.5, y) for x, y in heights]
     painter.save()
@@ -140,27 +151,29 @@ def _draw_curve(painter: QPainter, sheet: Sheet, slots: Sequence[Slot], area: QR
     painter.setBrush(marks.SCORE)
     painter.drawPolygon(QPolygonF([area.bottomLeft(), *line, area.bottomRight()]))
     painter.restore()
-    level = round(area.bottom() - sheet.board.threshold * area.height())
+    level = round(
+        area.bottom() - request.board.scorings[request.topic].threshold_in_use * area.height()
+    )
     judged = [
         _on_axis(slot, stretch.span)
         for slot in slots
         for stretch in slot.source.coverage
         if stretch.state.judged
     ]
-    for left, width in sheet.runs(judged):
+    for left, width in request.runs(judged):
         marks.draw_threshold(painter, QRectF(left, level, width, 0))
 
 
-def _add_peaks(peaks: np.ndarray, sheet: Sheet, slot: Slot) -> None:
+def _add_peaks(peaks: np.ndarray, request: DrawRequest, slot: Slot) -> None:
     """Raise each pixel to the highest score under it, so that zooming out loses no spike."""
-    curve = slot.source.curve
+    curve = slot.source.curves[request.topic]
     if not len(curve):
         return
-    edges = sheet.x(curve.spans + slot.offset)
+    edges = request.x(curve.spans + slot.offset)
     middles = edges.mean(axis=1)
-    inside = (middles >= 0) & (middles < sheet.width)
+    inside = (middles >= 0) & (middles < request.width)
     np.maximum.at(peaks, middles[inside].astype(int), curve.values[inside])
-    pixels = np.arange(*np.clip([edges[0, 0], edges[-1, 1]], 0, sheet.width).round().astype(int))
+    pixels = np.arange(*np.clip([edges[0, 0], edges[-1, 1]], 0, request.width).round().astype(int))
     window = (np.searchsorted(edges[:, 0], pixels, side="right") - 1).clip(0)
     pixels = pixels[pixels < edges[window, 1]]
     peaks[pixels] = np.maximum(peaks[pixels], np.interp(pixels, middles, curve.values))

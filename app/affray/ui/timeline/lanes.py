@@ -25,7 +25,7 @@ from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.selection import Selection, between
 from affray.ui.tasks import RequestThread
-from affray.ui.timeline.drawing import LANE_GAP, Sheet, draw_lanes
+from affray.ui.timeline.drawing import LANE_GAP, DrawRequest, draw_lanes
 from affray.ui.timeline.preview import Preview
 from affray.ui.timeline.ruler import ticks
 from affray.ui.timeline.scale import Scale
@@ -59,7 +59,7 @@ class Lanes(QWidget):
         self.scroller.valueChanged.connect(self._redraw)
         self.preview = Preview(controller)
         self.index_of: Callable[[str], Index | None] = lambda _: None  # to mark single frames
-        self.drawn: tuple[Sheet, QImage] | None = None
+        self.drawn: tuple[DrawRequest, QImage] | None = None
         self._renderer = RequestThread(self, draw_lanes)
         self._renderer.answered.connect(self._take_drawing)
         self._cameras: tuple[str, ...] = ()  # those in sight
@@ -101,10 +101,11 @@ class Lanes(QWidget):
         self._cameras = cameras[self.scroller.value() :][:count]
         self._lane_height = max(room // count, LEAST_LANE)
         size = max(self.width() - GUTTER, 1), self._lane_height, self.devicePixelRatioF()
-        self._renderer.ask(Sheet(self._controller.board, self._cameras, self._scale.shown, *size))
+        board, topic = self._controller.board, self._controller.summary.scoring.id
+        self._renderer.ask(DrawRequest(board, topic, self._cameras, self._scale.shown, *size))
         self.update()
 
-    def _take_drawing(self, request: Sheet, image: QImage) -> None:
+    def _take_drawing(self, request: DrawRequest, image: QImage) -> None:
         self.drawn = request, image
         self.update()
 

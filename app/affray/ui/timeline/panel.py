@@ -15,7 +15,7 @@ from affray.ui.player.playhead import Playhead
 from affray.ui.selection import Selection
 from affray.ui.tasks import RequestThread
 from affray.ui.timeline import marks
-from affray.ui.timeline.drawing import Sheet, draw_overview
+from affray.ui.timeline.drawing import DrawRequest, draw_overview
 from affray.ui.timeline.lanes import GUTTER, RULER, Lanes
 from affray.ui.timeline.scale import Scale
 from affray.ui.widgets import STRETCH, action_button, column, row
@@ -99,10 +99,12 @@ class Overview(QWidget):
         whole = self._controller.summary.span
         size = self.width(), self.height(), self.devicePixelRatioF()
         self._renderer.ask(
-            Sheet(self._controller.board, (), whole if whole.length else Span(0, 1), *size)
+            DrawRequest(
+                self._controller.board, "", (), whole if whole.length else Span(0, 1), *size
+            )
         )
 
-    def _take_drawing(self, request: Sheet, image: QImage) -> None:
+    def _take_drawing(self, request: DrawRequest, image: QImage) -> None:
         self._image = image
         self._move_playhead()
         self.update()

@@ -1,0 +1,78 @@
+"""How the files of a case get from each released version to the next.
+
+An upgrade works on rows and plain JSON, never on today's classes, so that it stays valid when
+those change. It may add to the log, and never rewrites it.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from affray.case import audit
+from affray.core.errors import AffrayError
+
+_VIOLENCE = {
+    "id": "violence",
+    "noun": "violence",
+    "events": "fights",
+    "caveat": "The model scores motion in windows of about two seconds, and flags those that reach "
+    "the threshold. It recognises no people, weapons or intent. A single blow, a small, dark or "
+    "hidden figure, and a threat without movement are the most easily missed. Running, play and "
+    "crowds can raise false alarms.",
+    "join_seconds": 3.0,
+}
+
+
+def _case_to_2(sql: sqlite3.Connection) -> None:
+    """Version 1 knew only violence, and kept its model and threshold in the case's details."""
+    for mark in _records(sql, "Mark"):
+        _put(sql, "Mark", mark | {"topic": "" if mark.get("kind") == "bookmark" else "violence"})
+    for details in _records(sql, "Details"):
+        scoring = {name: details.pop(name, None) for name in ("model", "threshold")}
+        _put(sql, "Details", details)
+        _put(sql, "Scoring", {"id": "violence", "topic": _VIOLENCE, **scoring})
+        audit.append(sql, details.get("reviewer", ""), "upgraded", {"was": 1, "now": 2})
+
+
+def _scans_to_2(sql: sqlite3.Connection) -> None:
+    """Version 1 had one stage, whose key stood in the middle of the scan's name."""
+    sql.create_function("scan_of", 1, lambda name: " ".join(name.split()[::2]))
+    sql.create_function("stage_of", 1, lambda name: name.split()[1])
+    for statement in [
+        "ALTER TABLE chunks RENAME TO old_chunks",
+        "ALTER TABLE scores RENAME TO old_scores",
+        "CREATE TABLE chunks (scan TEXT, stage TEXT, number INTEGER, start REAL, end REAL,"
+        " coverage BLOB, output BLOB, UNIQUE (scan, stage, number))",
+        "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, model TEXT,"
+        " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB,"
+        " UNIQUE (topic, model, scan, number))",
+        "INSERT INTO chunks SELECT scan_of(scan), stage_of(scan), number, start, end, coverage,"
+        " samples FROM old_chunks",
+        "INSERT INTO scores SELECT id, 'violence', model, scan_of(scan), stage_of(scan), number,"
+        " coverage, regions FROM old_scores",
+        "DROP TABLE old_chunks",
+        "DROP TABLE old_scores",
+        "CREATE INDEX chunks_by_time ON chunks (scan, stage, end, start, number)",
+    ]:
+        sql.execute(statement)
+
+
+CASE_UPGRADES = [_case_to_2]
+SCANS_UPGRADES = [_scans_to_2]
+
+
+def _records(sql: sqlite3.Connection, kind: str) -> Iterator[dict[str, Any]]:
+    query = "SELECT id, body FROM records WHERE kind = ? AND body IS NOT NULL ORDER BY revision"
+    for key, body in sql.execute(query, [kind]).fetchall():
+        try:
+            yield json.loads(body) | {"id": key}
+        except (ValueError, TypeError) as error:
+            raise AffrayError(f"The case is damaged, and was not upgraded: {error}.") from error
+
+
+def _put(sql: sqlite3.Connection, kind: str, record: dict[str, Any]) -> None:
+    sql.execute(
+        "INSERT OR REPLACE INTO records SELECT ?, ?, max(revision) + 1, ? FROM records",
+        [kind, record["id"], json.dumps(record, sort_keys=True)],
+    )

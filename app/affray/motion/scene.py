@@ -1,0 +1,83 @@
+"""The last few seconds of a camera, and the windows within them that stages are shown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from affray.core.span import Span
+from affray.motion.foreground import FrameChange, compare, detail, foreground, is_choppy
+from affray.motion.pyramid import Pyramid, Size
+
+VIEW = (16, 12)
+
+
+@dataclass(frozen=True)
+class Window:
+    """About two seconds of frames. What several stages need is worked out once."""
+
+    span: Span
+    shown: Size  # of the picture, in pixels as shown
+    pyramids: list[Pyramid]  # one for each frame
+    details: list[np.ndarray]  # likewise: its overview, less the local brightness
+    changes: list[FrameChange]  # from each frame to the next
+
+    @cached_property
+    def foreground(self) -> np.ndarray:
+        """The share of the window for which each pixel of the overview moves."""
+        return foreground(self.details, self.changes)
+
+    @property
+    def choppy(self) -> bool:
+        """Whether the motion is seen too seldom to be judged well."""
+        seconds = self.pyramids[-1].time - self.pyramids[0].time
+        return is_choppy(self.details, self.changes, seconds)
+
+    @property
+    def view(self) -> np.ndarray:
+        """A tiny picture of the scene, by which cameras are told apart."""
+        return cv2.resize(self.pyramids[0].overview, VIEW, interpolation=cv2.INTER_AREA)
+
+    def as_shown(self, boxes: np.ndarray) -> np.ndarray:
+        """Boxes of shape (n, 4), from pixels of the overview to pixels as shown."""
+        scale = np.divide(self.shown, self.details[0].shape[::-1])
+        return (boxes * np.tile(scale, 2)).astype(np.int32)
+
+
+class Scene:
+    """Holds frames by number, so that overlapping windows share the work done on them."""
+
+    def __init__(self, shown: Size) -> None:
+        self._shown = shown
+        self._pyramids: dict[int, Pyramid] = {}
+        self._details: dict[int, np.ndarray] = {}
+        self._changes: dict[tuple[int, int], FrameChange] = {}
+
+    def add(self, number: int, time: float, luma: np.ndarray) -> None:
+        self._pyramids[number] = Pyramid(time, luma, self._shown)
+        self._details[number] = detail(self._pyramids[number].overview)
+
+    def forget_before(self, number: int) -> None:
+        self._pyramids = {n: value for n, value in self._pyramids.items() if n >= number}
+        self._details = {n: value for n, value in self._details.items() if n >= number}
+        self._changes = {pair: it for pair, it in self._changes.items() if pair[0] >= number}
+
+    def window(self, span: Span, numbers: list[int]) -> Window | None:
+        """The window made of these frames. None if too few of them could be decoded."""
+        numbers = [number for number in numbers if number in self._pyramids]
+        if len(numbers) < 3:
+            return None
+        return Window(
+            span=span,
+            shown=self._shown,
+            pyramids=[self._pyramids[number] for number in numbers],
+            details=[self._details[number] for number in numbers],
+            changes=[self._change(pair) for pair in pairwise(numbers)],
+        )
+
+    def _change(self, pair: tuple[int, int]) -> FrameChange:
+        if pair not in self._changes:
+            self._changes[pair] = compare(self._details[pair[0]], self._details[pair[1]])
+        return self._changes[pair]

@@ -1,0 +1,109 @@
+"""Scanning a list of files, and what there is to say of each.
+
+Files outside a case go through a temporary one, so both get their results from the same code.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from affray.case import models
+from affray.case.records import Facts, Scoring
+from affray.core.coverage import Stretch
+from affray.core.flags import Flag, Scores, find_flags
+from affray.core.progress import Progress, part, silent
+from affray.detect.registry import DEFAULT_TOPIC
+from affray.footage.index import NO_OVERRIDES, Overrides
+from affray.review.session import Review
+from affray.review.sources import Source
+from affray.scan.pool import Pool
+from affray.workflows.scanning import Scanning
+from affray.workflows.scoring import drop_outdated
+
+
+@dataclass(frozen=True)
+class RecordingResult:
+    """One recording, scanned as far as it could be."""
+
+    path: Path
+    problem: str | None
+    sha256: str | None = None
+    camera: str | None = None
+    facts: Facts | None = None  # None if it is unreadable
+    warnings: Sequence[str] = ()
+    coverage: Sequence[Stretch] = ()
+    curves: Mapping[str, Scores] = field(default_factory=dict)  # by topic
+    flags: Mapping[str, list[Flag]] = field(default_factory=dict)  # likewise
+
+    @property
+    def status(self) -> Literal["complete", "partial", "unreadable"]:
+        if self.facts is None:
+            return "unreadable"
+        return "partial" if self.problem else "complete"
+
+    @property
+    def peak_score(self) -> float | None:
+        """For violence. None if nothing could be judged, which differs from finding nothing."""
+        judged = any(stretch.state.judged for stretch in self.coverage)
+        return self.curves[DEFAULT_TOPIC.id].peak if judged else None
+
+
+class BatchResult(NamedTuple):
+    scoring: Scoring  # of violence
+    recordings: list[RecordingResult]  # in the order of the paths
+    skipped: list[Path]  # plainly not footage
+
+
+def scan_files(
+    paths: Sequence[Path],
+    *,
+    case: Path | None = None,
+    model_path: Path | None = None,
+    threshold: float | None = None,
+    overrides: Overrides = NO_OVERRIDES,
+    thorough: bool = False,
+    pool: Pool | None = None,
+    progress: Progress = silent,
+) -> BatchResult:
+    """Scan files and folders with this model, or the active one. A `case` is scanned whole."""
+    with Review(case) as review:
+        drop_outdated(review, [models.choose(review.case, DEFAULT_TOPIC.id, model_path)])
+        if threshold is not None:
+            review.settings.set_threshold(threshold, DEFAULT_TOPIC.id)
+        if thorough:
+            review.settings.set_thorough(True)
+        added = review.add(paths, part(progress, 0.0, 0.02))
+        if overrides != NO_OVERRIDES:
+            with review.case.change() as change:
+                for recording in change.before.recordings.values():
+                    change.update(recording, overrides=overrides)
+        Scanning(review, pool).run(part(progress, 0.02, 1.0))
+        board = review.refresh()
+    results = [
+        RecordingResult(path, added.refused[path])
+        if path in added.refused
+        else _result(path, board.sources[added.recordings[path]], board.scorings)
+        for path in added.files
+    ]
+    return BatchResult(board.scorings[DEFAULT_TOPIC.id], results, added.skipped)
+
+
+def _result(path: Path, source: Source, scorings: Mapping[str, Scoring]) -> RecordingResult:
+    recording = source.recording
+    # The advice on a lost file is about relinking. The scan's own message says what happened.
+    problems = [recording.failure, source.problem] if source.lost else [source.problem]
+    return RecordingResult(
+        path=path,
+        problem=next(filter(None, problems), None),
+        sha256=recording.sha256,
+        camera=source.camera.name,
+        facts=recording.facts,
+        warnings=source.warnings,
+        coverage=source.coverage,
+        curves=source.curves,
+        flags={
+            topic: find_flags(source.curves[topic], it.threshold_in_use, it.topic.join_seconds)
+            for topic, it in scorings.items()
+        },
+    )
