@@ -186,7 +186,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 )
 #listing(
   data.coverage.filter(row => row.state in causes), "coverage.csv", ("Camera", "Source and file time", "Clock", "Length", "Why"),
-  row => (camera(row), [#row.source, #stretch(row)], clock(row), length(row.end - row.start), causes.at(row.state) + about(row)),
+  row => (camera(row), [#row.source, #stretch(row)], clock(row), length(row.end - row.start), (if row.reason == none { causes.at(row.state) } else { row.reason }) + about(row)),
   columns: (1fr, auto, auto, auto, auto),
   empty: [Every second of the recordings that could be read was analysed or found idle.],
 )

@@ -41,7 +41,7 @@ def test_every_recorder_file_gives_its_answers(recorder_files, tmp_path):
         assert recording["status"] == expected["status"]
         assert (recording["problem"] is None) == (expected["status"] == "complete")
         assert recording["recorded_at"] == expected.get("recorded_at")
-        coverage = [tuple(stretch.values()) for stretch in recording["coverage"]]
+        coverage = [tuple(stretch.values())[:3] for stretch in recording["coverage"]]
         for state in {"not_recorded", "unreadable", "too_poor"} & expected.keys():
             assert (*expected[state], state) in coverage
         if expected.get("duration"):

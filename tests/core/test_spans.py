@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affray.core.coverage import State, Stretch, cover
+from affray.core.coverage import Cause, State, Stretch, cover
 from affray.core.errors import AffrayError
 from affray.core.span import Span, merge, subtract
 from affray.core.timecode import format_time, parse_time
@@ -48,3 +48,13 @@ def test_times_as_people_type_them(text, time):
 def test_what_is_not_a_time_is_refused(text):
     with pytest.raises(AffrayError, match="not a time"):
         parse_time(text)
+
+
+def test_coverage_keeps_causes_apart():
+    repeated = Stretch(0, 6, State.TOO_POOR, Cause.REPEATED_FRAMES)
+    covered = Stretch(4, 8, State.TOO_POOR, Cause.NO_PICTURE)
+    assert cover(9, [covered, Stretch(0, 9, State.ANALYSED), repeated]) == [
+        repeated._replace(end=4),
+        covered,
+        Stretch(8, 9, State.ANALYSED),
+    ]

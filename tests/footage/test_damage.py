@@ -75,7 +75,7 @@ def test_a_stream_that_starts_between_keyframes(tmp_path):
     path = write(tmp_path / "a.ts", 60)
     path.write_bytes(path.read_bytes()[read_index(path).rows["position"][5] :])
     index = read_index(path)
-    assert index.gaps == [(0, 1.5, State.UNREADABLE)]
+    assert index.gaps == [(0, 1.5, State.UNREADABLE, None)]
     with Reader(index) as reader:
         assert number_of(reader.picture(index.frame_on_show(1.5)).rgb()) == 20
 
@@ -94,7 +94,7 @@ def test_damage_that_only_decoding_finds(tmp_path, codec):
             reader.picture(33)
         assert [number_of(reader.picture(n).rgb()) for n in (26, 40)] == [26, 40]
         assert reader.damage == [(2.7, 4.0)]
-    assert read_all(path).gaps == [(2.7, 4.0, State.UNREADABLE)]
+    assert read_all(path).gaps == [(2.7, 4.0, State.UNREADABLE, None)]
 
 
 def test_zeros_in_every_keyframe_are_a_vendors_habit_and_not_damage(tmp_path):

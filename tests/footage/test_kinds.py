@@ -86,7 +86,7 @@ def test_timestamps_that_jump_among_b_frames(tmp_path, codec, second_start, resu
     (path := tmp_path / "joined.ts").write_bytes(b"".join(halves))
     index = read_index(path)
     assert index.times == pytest.approx(np.r_[0:4:0.1, resumes + np.arange(40) / 10])
-    assert [tuple(gap) for gap in index.gaps] == [(4, 604, State.NOT_RECORDED)] * (resumes > 4)
+    assert [gap[:3] for gap in index.gaps] == [(4, 604, State.NOT_RECORDED)] * (resumes > 4)
     assert numbers(path) == [*range(80)]
 
 
@@ -209,7 +209,7 @@ def test_a_dav_pause_longer_than_its_counter(tmp_path):
         return time + 300.4 * (time >= 4)
 
     index = dav(tmp_path, clock=paused, counter=paused)
-    assert [tuple(gap) for gap in index.gaps] == [(4, 304.4, State.NOT_RECORDED)]
+    assert [gap[:3] for gap in index.gaps] == [(4, 304.4, State.NOT_RECORDED)]
     assert len(index.clock.pieces) == 1
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from affray.core.coverage import State
+from affray.core.coverage import Cause, State
 from affray.footage import timing
 
 STAMP = st.floats(-1e5, 1e5) | st.just(np.nan)
@@ -51,7 +51,9 @@ def test_jitter_does_not_drift():
 
 
 def test_a_time_lapse_is_too_poor_rather_than_a_row_of_pauses():
-    assert timing.sparse_stretches(np.arange(20) * 10.0, 200) == [(0, 200, State.TOO_POOR)]
+    assert timing.sparse_stretches(np.arange(20) * 10.0, 200) == [
+        (0, 200, State.TOO_POOR, Cause.FEW_FRAMES)
+    ]
 
 
 def test_overriding_the_rate_keeps_a_pause():

@@ -82,7 +82,7 @@ def test_a_case_opens_whole(sample, name):
             "camera": source.camera.name,
             "sha256": source.recording.sha256,
             "duration": source.duration,
-            "coverage": source.coverage,
+            "coverage": [stretch[:3] for stretch in source.coverage],
             "clock_origin": source.clock.origin,
             "corrected_start": source.clock.corrected(0.0).isoformat(),
             "watched": source.watched,

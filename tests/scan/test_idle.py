@@ -76,5 +76,5 @@ def test_thorough_skips_nothing_and_scores_the_same(tmp_path):
     path = street(tmp_path, Span(9, 12))
     [quick], [thorough] = scan(path), scan(path, thorough=True)
     assert "idle" in [stretch.state for stretch in quick.coverage]
-    assert thorough.coverage == [(0, 20, "analysed")]
+    assert thorough.coverage == [(0, 20, "analysed", None)]
     assert quick.peak_score == thorough.peak_score > 0

@@ -147,7 +147,7 @@ def test_a_file_that_goes_or_changes_keeps_what_was_done(video, mishap, message)
 def test_footage_too_brief_to_judge_is_never_called_analysed(tmp_path):
     times = [*np.arange(30) / 10, 20, 20.1, 20.2, *(40 + np.arange(30) / 10)]
     [result] = scan(write_video(tmp_path / "a.mkv", times=times))
-    assert result.coverage[2] == (20, 20.3, State.TOO_POOR)
+    assert result.coverage[2] == (20, 20.3, State.TOO_POOR, "too_brief")
     assert State.NOT_ANALYSED not in [stretch.state for stretch in result.coverage]
     [single] = scan(write_video(tmp_path / "b.mp4", 1))
     assert (single.status, single.peak_score) == ("complete", None)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import typer
 
+from affray.core.coverage import Stretch
 from affray.core.flags import Flag
 from affray.core.spreadsheet import write_csv
 from affray.core.timecode import format_time
@@ -26,6 +27,7 @@ COLUMNS = [
     "width",
     "height",
     "problem",
+    "cause",
 ]
 
 
@@ -88,9 +90,13 @@ def _recording(result: RecordingResult) -> dict[str, object]:
         "clock_origin": clock and clock.origin,
         "peak_score": result.peak_score,
         "warnings": list(result.warnings),
-        "coverage": [stretch._asdict() for stretch in result.coverage],
+        "coverage": [_stretch(stretch) for stretch in result.coverage],
         "flags": [{"kind": topic, **flag._asdict()} for topic, flag in _flags(result)],
     }
+
+
+def _stretch(stretch: Stretch) -> dict[str, object]:
+    return {name: value for name, value in stretch._asdict().items() if value is not None}
 
 
 def _rows(result: RecordingResult) -> Iterator[dict[str, object]]:
@@ -99,9 +105,10 @@ def _rows(result: RecordingResult) -> Iterator[dict[str, object]]:
     problem = {"problem": _printable(result.problem or "")}
     for topic, flag in _flags(result):
         yield common | {"kind": topic} | flag._asdict() | flag.box._asdict()
-    for start, end, state in result.coverage:
+    for start, end, state, cause in result.coverage:
         if not state.judged:
-            yield common | problem | {"kind": state.value, "start": start, "end": end}
+            why = {"problem": cause.label, "cause": cause.value} if cause else problem
+            yield common | why | {"kind": state.value, "start": start, "end": end}
     if result.status == "unreadable":
         yield common | problem | {"kind": "unreadable"}
 

@@ -22,10 +22,36 @@ class State(StrEnum):
         return self in (State.ANALYSED, State.IDLE)
 
 
+class Cause(StrEnum):
+    """Why a stretch was not judged. Of two that claim the same moment, the later one here holds."""
+
+    REPEATED_FRAMES = "repeated_frames"
+    BLURRED = "blurred"
+    LOW_CONTRAST = "low_contrast"
+    NO_PICTURE = "no_picture"
+    TOO_BRIEF = "too_brief"
+    FEW_FRAMES = "few_frames"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Cause.REPEATED_FRAMES: "Too few new pictures a second",
+    Cause.BLURRED: "Sprayed lens, or far out of focus",
+    Cause.LOW_CONTRAST: "Almost no contrast",
+    Cause.NO_PICTURE: "Covered lens, darkness or video loss",
+    Cause.TOO_BRIEF: "Too brief to show an action",
+    Cause.FEW_FRAMES: "Too few frames a second",
+}
+
+
 class Stretch(NamedTuple):
     start: float
     end: float
     state: State
+    cause: Cause | None = None
 
     @property
     def span(self) -> Span:
@@ -50,8 +76,13 @@ def cover(duration: float, known: Iterable[Stretch]) -> list[Stretch]:
     claims = [*known, Stretch(0.0, duration, State.NOT_ANALYSED)]
     taken = [Span(-float("inf"), 0.0), Span(duration, float("inf"))]
     coverage = []
-    for state in reversed(State):
-        spans = merge(claim.span for claim in claims if claim.state is state)
-        coverage += [Stretch(*span, state) for span in subtract(spans, taken)]
+    for state, cause in sorted({(it.state, it.cause) for it in claims}, key=_rank, reverse=True):
+        spans = merge(it.span for it in claims if it.state is state and it.cause is cause)
+        coverage += [Stretch(*span, state, cause) for span in subtract(spans, taken)]
         taken += spans
     return sorted(coverage)
+
+
+def _rank(claim: tuple[State, Cause | None]) -> tuple[int, int]:
+    state, cause = claim
+    return list(State).index(state), [None, *Cause].index(cause)

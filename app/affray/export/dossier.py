@@ -94,6 +94,8 @@ class FlagRow(Where, _Labelled):
 class CoverageRow(Where):
     state: str
     topic: str
+    cause: str | None  # why it was not judged, where the state does not say
+    reason: str | None  # the cause in words
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,13 @@ class ReportTables:
             ],
             cameras=[_camera(lane) for lane in board.timeline.lanes.values()],
             coverage=[
-                CoverageRow(**self.where(source.id, stretch.span), state=stretch.state, topic=topic)
+                CoverageRow(
+                    **self.where(source.id, stretch.span),
+                    state=stretch.state,
+                    topic=topic,
+                    cause=stretch.cause,
+                    reason=stretch.cause.label if stretch.cause else None,
+                )
                 for topic in board.scorings
                 for source in sources
                 for stretch in source.coverages[topic]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from affray.core.coverage import State, Stretch
+from affray.core.coverage import Cause, State, Stretch
 from affray.core.span import Span, merge
 
 PAUSE_SECONDS = 3.0  # no frame for this long...
@@ -88,7 +88,7 @@ def sparse_stretches(times: np.ndarray, end: float) -> list[Stretch]:
         for at in paused
     ]
     slow = merge((Span(*edges[run].tolist()) for run in runs(steps > POOR_INTERVAL)), gap=0.15)
-    return stretches + [Stretch(*span, State.TOO_POOR) for span in slow]
+    return stretches + [Stretch(*span, State.TOO_POOR, Cause.FEW_FRAMES) for span in slow]
 
 
 def is_brief_slowdown(gap: Stretch, end: float) -> bool:

@@ -6,7 +6,7 @@ OpenCV and Numba take most of a second to load, so only a worker loads them, and
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from affray.core.coverage import State, Stretch
+from affray.core.coverage import Cause, State, Stretch
 from affray.core.documents import pack
 from affray.core.files import sha256
 from affray.core.progress import Progress
@@ -70,12 +70,13 @@ def analyse(
                 outputs[key].append(stages[key].run(window))
             choppy += [window.span] if window.choppy else []
     found = {
-        State.ANALYSED: [Span(*window) for window in windows.tolist()],
-        State.IDLE: [Span(*window) for window in idle.tolist()],
-        State.TOO_POOR: chunk.scraps + choppy,
-        State.UNREADABLE: reader.damage,
+        (State.ANALYSED, None): [Span(*window) for window in windows.tolist()],
+        (State.IDLE, None): [Span(*window) for window in idle.tolist()],
+        (State.TOO_POOR, Cause.TOO_BRIEF): chunk.scraps,
+        (State.TOO_POOR, Cause.REPEATED_FRAMES): choppy,
+        (State.UNREADABLE, None): reader.damage,
     }
-    coverage = [Stretch(*span, state) for state, spans in found.items() for span in merge(spans)]
+    coverage = [Stretch(*span, *claim) for claim, spans in found.items() for span in merge(spans)]
     return {
         key: Analysis(chunk.reach, coverage, pack(stages[key].join(parts)))
         for key, parts in outputs.items()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor
 
 from affray.case.records import MarkKind
-from affray.core.coverage import State
+from affray.core.coverage import Cause, State
 from affray.core.timecode import format_time
 from affray.export.exhibit import stamp
 from affray.review.board import Board
@@ -37,6 +37,10 @@ STATES = {
     State.NOT_RECORDED: "Not recorded",
 }
 CLOCK_ORIGINS = {"stream": "the stream", "name": "the file's name", "burnt-in": "the picture"}
+
+
+def coverage(state: State, cause: Cause | None) -> str:
+    return f"{STATES[state]}: {cause.label.lower()}" if cause else STATES[state]
 
 
 def counted(count: int, noun: str) -> str:

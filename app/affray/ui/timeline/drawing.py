@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from affray.case.records import MarkKind
-from affray.core.coverage import State
+from affray.core.coverage import Cause, State
 from affray.core.span import Span
 from affray.review.board import Board
 from affray.review.lanes import Lane, Slot
@@ -123,16 +123,19 @@ def _item_spans(board: Board) -> dict[tuple[str, MarkKind], list[tuple[float, fl
 def _draw_coverage(
     painter: QPainter, request: DrawRequest, slots: Iterable[Slot], height: int
 ) -> None:
-    spans: dict[State, list[tuple[float, float]]] = {state: [] for state in State}
+    spans: dict[tuple[State, Cause | None], list[tuple[float, float]]] = {}
     seams = []
     for slot in slots:
         for stretch in slot.source.coverage:
-            spans[stretch.state].append(_on_axis(slot, stretch.span))
+            spans.setdefault((stretch.state, stretch.cause), []).append(
+                _on_axis(slot, stretch.span)
+            )
         if slot.span.length * request.width > 12 * request.span.length:
             seams.append((slot.offset, slot.offset))
-    for state in marks.STATES_IN_ORDER:
-        for left, width in request.runs(spans[state], least=3 if state is State.UNREADABLE else 1):
-            marks.draw_coverage(painter, QRectF(left, 0, width, height), state)
+    for state, cause in sorted(spans, key=lambda claim: marks.STATES_IN_ORDER.index(claim[0])):
+        least = 3 if state is State.UNREADABLE else 1
+        for left, width in request.runs(spans[state, cause], least):
+            marks.draw_coverage(painter, QRectF(left, 0, width, height), state, cause)
     for left, _ in request.runs(seams):
         painter.fillRect(QRectF(left, 0, 1, height), theme.SCREEN)
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from affray.case.records import MarkKind
-from affray.core.coverage import State
+from affray.core.coverage import Cause, State
 from affray.ui import theme
-from affray.ui.wording import KINDS, STATES
+from affray.ui.wording import KINDS, STATES, coverage
 
 
 class Fill(NamedTuple):
@@ -31,15 +31,20 @@ SCORE = theme.faded(theme.ACCENT, 170)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
-def draw_coverage(painter: QPainter, area: QRectF, state: State) -> None:
+def draw_coverage(
+    painter: QPainter, area: QRectF, state: State, cause: Cause | None = None
+) -> None:
     ground, pattern, ink = _FILLS[state]
     painter.fillRect(area, ground)
     painter.fillRect(area, QBrush(ink, pattern))
     if state is not State.ANALYSED and area.width() > 130:
-        words = painter.boundingRect(area, _CENTRED, STATES[state]).adjusted(-5, 0, 5, 0)
+        text = coverage(state, cause)
+        if painter.fontMetrics().horizontalAdvance(text) + 20 > area.width():
+            text = STATES[state]
+        words = painter.boundingRect(area, _CENTRED, text).adjusted(-5, 0, 5, 0)
         painter.fillRect(words, ground)
         painter.setPen(theme.MUTED)
-        painter.drawText(words, _CENTRED, STATES[state])
+        painter.drawText(words, _CENTRED, text)
 
 
 def draw_item(painter: QPainter, area: QRectF, kind: MarkKind) -> None:

@@ -10,6 +10,7 @@ from affray.ui.controller import CaseController
 from affray.ui.thumbnails import Thumbnails, draw_thumbnail
 
 _PICTURE = QRect(4, 4, 208, 117)
+_LINE_HEIGHT = 16
 
 
 class Preview(QWidget):
@@ -30,13 +31,13 @@ class Preview(QWidget):
         if moment.recording != self._moment.recording or self.isHidden():
             self.image = None
         self._moment, self._slack = moment, slack
+        self.show()
+        self._fetch()
         parent = self._controller.widget
         point = parent.mapFromGlobal(above)
         left = min(max(point.x() - self.width() // 2, 0), parent.width() - self.width())
         self.move(left, point.y() - self.height())
-        self.show()
         self.raise_()
-        self._fetch()
 
     def _take(self, recording: str, image: QImage) -> None:
         """Show any thumbnail of this recording, even an outdated one, while the mouse is moving."""
@@ -47,8 +48,12 @@ class Preview(QWidget):
     def _fetch(self) -> None:
         source, time = self._controller.board.sources.get(self._moment.recording), self._moment.time
         if source and self.isVisible():
-            states = [wording.STATES[it.state] for it in source.coverage if it.span.holds(time)]
-            self.words = "  ·  ".join([wording.when(source, time), *states])
+            here = [stretch for stretch in source.coverage if stretch.span.holds(time)]
+            states = [wording.STATES[stretch.state] for stretch in here]
+            lines = ["  ·  ".join([wording.when(source, time), *states])]
+            lines += [stretch.cause.label for stretch in here if stretch.cause]
+            self.words = "\n".join(lines)
+            self.setFixedHeight(_PICTURE.height() + 12 + _LINE_HEIGHT * len(lines))
             image = self.thumbnails.get(source, time, self._slack)
             self.image = self.image if image is None else image
             self.update()
