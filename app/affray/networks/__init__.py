@@ -1,0 +1,1 @@
+"""Installing and running pretrained networks. The only user of ONNX Runtime."""
