@@ -130,8 +130,13 @@ def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> 
 
 
 def check_all(store: Store) -> None:
-    """Quickly check that each file is present and unchanged. Hashing is left to `verify`."""
-    found = [(it, _presence(it)) for it in store.refresh().recordings.values()]
+    check(store, store.refresh().recordings)
+
+
+def check(store: Store, keys: Iterable[str]) -> None:
+    """Quickly check that files are present and unchanged. Hashing is left to `verify`."""
+    recordings = store.refresh().recordings
+    found = [(it, _presence(it)) for key in keys if (it := recordings.get(key))]
     if changes := [(it, presence) for it, presence in found if presence is not it.presence]:
         with store.change() as change:
             for recording, presence in changes:

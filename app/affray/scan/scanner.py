@@ -1,7 +1,7 @@
 """The one scanner behind the window and the command line."""
 
 import time
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -70,12 +70,14 @@ class Scanner:
         self._thorough, self._look_ahead = thorough, look_ahead
         self._pool = pool or LocalPool()
         self._pool.share(self._stages)
-        self._scans: dict[Hashable, _Scan] = {}
+        # Unlike a dict, these find their first entry at once, however many have left before it.
+        self._scans: OrderedDict[Hashable, _Scan] = OrderedDict()
+        self._unread: OrderedDict[Hashable, _Scan] = OrderedDict()  # perhaps not yet indexed
         self._running: dict[Hashable, tuple[_Scan, Step]] = {}
         self._events: list[Event] = []
         self._focus: tuple[Hashable, float] = None, 0.0
         self._tickets = 0
-        self._total = self._worked = self._seconds = 0.0
+        self._total = self._all_left = self._worked = self._seconds = 0.0
         self._left: dict[_Scan, float] = {}
 
     def __enter__(self) -> Self:
@@ -113,14 +115,16 @@ class Scanner:
         except AffrayError as error:
             self._events.append(Finished(key, str(error)))
         else:
-            self._left[scan] = scan.identity.size
+            self._unread[key] = scan
+            self._set_left(scan, scan.identity.size)
             self._total += scan.identity.size
 
     def remove(self, key: Hashable) -> None:
         """Drop a job. It gives no more events."""
         self._events = [event for event in self._events if event.key != key]
-        if scan := self._scans.pop(key, None):
-            self._total -= self._left.pop(scan)
+        if scan := self._scans.get(key):
+            self._total -= self._left[scan]
+            self._forget(scan)
 
     def focus(self, key: Hashable, time: float) -> None:
         """Scan this recording next, from this time on."""
@@ -140,7 +144,16 @@ class Scanner:
     def _bytes_left(self) -> float:
         running = ((*self._running[ticket], share) for ticket, share in self._pool.shares.items())
         under_way = sum(scan.weight(step) * min(max(share, 0), 1) for scan, step, share in running)
-        return max(sum(self._left.values()) - under_way, 0.0)
+        return max(self._all_left - under_way, 0.0) if self._left else 0.0
+
+    def _set_left(self, scan: _Scan, left: float) -> None:
+        self._all_left += left - self._left.get(scan, 0.0)
+        self._left[scan] = left
+
+    def _forget(self, scan: _Scan) -> None:
+        self._all_left -= self._left.pop(scan)
+        self._unread.pop(scan.key, None)
+        del self._scans[scan.key]
 
     def _in_turn(self) -> Iterator[_Scan]:
         if focused := self._scans.get(self._focus[0]):
@@ -155,10 +168,11 @@ class Scanner:
 
     def _choose(self) -> tuple[_Scan, Step] | None:
         indexing = any(isinstance(step, str) for _, step in self._running.values())
-        if self._look_ahead and not indexing:
-            for scan in self._in_turn():
-                if not (scan.sha256 and (scan.indexed or scan.job.load_index)):
-                    return scan, "index" if scan.sha256 else "hash"
+        while self._look_ahead and not indexing and self._unread:
+            scan = self._unread.get(self._focus[0]) or next(iter(self._unread.values()))
+            if not (scan.sha256 and (scan.indexed or scan.job.load_index)):
+                return scan, "index" if scan.sha256 else "hash"
+            del self._unread[scan.key]
         for scan in self._in_turn():
             if scan.waiting:
                 return scan, self._next_chunk(scan)
@@ -261,7 +275,7 @@ class Scanner:
         elif isinstance(value, Index):
             self._open(scan, value)
         elif isinstance(step, int):
-            self._left[scan] -= scan.weight(step)
+            self._set_left(scan, self._left[scan] - scan.weight(step))
             self._events.append(Analysed(scan.key, step, value))
         if scan.index and not (scan.waiting or scan.running):
             self._finish(scan)
@@ -275,8 +289,8 @@ class Scanner:
                 return  # a thousand indexes would not fit in memory: it is recalled in its turn
         scan.index, scan.chunks = index, plan_chunks(index)
         scan.waiting = [number for number in range(len(scan.chunks)) if self._due(scan, number)]
-        self._left[scan] = sum(map(scan.weight, scan.waiting))
+        self._set_left(scan, sum(map(scan.weight, scan.waiting)))
 
     def _finish(self, scan: _Scan) -> None:
-        del self._scans[scan.key], self._left[scan]
+        self._forget(scan)
         self._events.append(Finished(scan.key, " ".join(scan.problems) or None))

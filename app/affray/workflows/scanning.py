@@ -12,6 +12,7 @@ from affray.case.records import Presence, Recording, Scoring
 from affray.case.scans import scan_name
 from affray.case.store import Records
 from affray.core.errors import AffrayError, Cancelled
+from affray.core.pace import Pace
 from affray.core.progress import Progress, silent
 from affray.detect.protocols import Detector
 from affray.footage.index import Index
@@ -52,7 +53,8 @@ class Scanning:
         self._playhead = "", 0.0
         self._queued: dict[_Ticket, Source] = {}  # each as it was when queued
         self._tried: set[_Ticket] = set()
-        self._checked = time.monotonic()
+        self._latest: dict[str, _Ticket] = {}  # by recording
+        self._checks = Pace(_CHECK_EVERY)
         self._stays = False
         self._detectors: dict[str, Detector] = {}  # by topic: those whose models are at hand
         self._scorings: Mapping[str, Scoring] = {}  # as when those were loaded
@@ -92,9 +94,8 @@ class Scanning:
     def _rest(self, progress: Progress) -> None:
         self._report(progress, Status())
         records, board = self._case.records, self._review.board
-        until = self._checked + _CHECK_EVERY
         while self._case.records is records and self._review.board is board:
-            if time.monotonic() > until:
+            if self._checks.due:
                 return
             time.sleep(_REST)
             progress(1.0, "")
@@ -117,15 +118,15 @@ class Scanning:
         """Work until the queue is empty, or the case asks for another way of scanning."""
         self._score_stored(progress)
         stages = [stage for detector in self._detectors.values() for stage in detector.stages]
-        thorough, planned = self._case.records.details.thorough, 0.0
+        thorough, plans = self._case.records.details.thorough, Pace(_PLAN_EVERY)
         with Scanner(stages, thorough=thorough, look_ahead=self._stays, pool=self._pool) as work:
             while True:
-                if not work.busy or (self._stays and time.monotonic() > planned + _PLAN_EVERY):
-                    wanted = self._wanted()
-                    if not wanted or _settings(self._case.records) != self._settings:
-                        return
-                    self._plan(work, wanted)
-                    planned = time.monotonic()
+                if not work.busy or (self._stays and plans.due):
+                    with plans.running():
+                        wanted = self._wanted()
+                        if not wanted or _settings(self._case.records) != self._settings:
+                            return
+                        self._plan(work, wanted)
                 self._steer(work, progress)
                 for event in work.poll(_REST):
                     if event.key in self._queued:
@@ -133,9 +134,9 @@ class Scanning:
 
     def _wanted(self) -> dict[_Ticket, Source]:
         """The recordings with work left, in the order of the timeline."""
-        if time.monotonic() > self._checked + _CHECK_EVERY:
-            intake.check_all(self._case)
-            self._checked = time.monotonic()
+        if self._checks.due:
+            with self._checks.running():
+                intake.check_all(self._case)
         board = self._review.refresh()
         under_way = {ticket.recording for ticket in self._queued}
         due = {
@@ -152,7 +153,7 @@ class Scanning:
             del self._queued[ticket]
         for ticket, source in wanted.items():
             if ticket not in self._queued:
-                self._queued[ticket] = source
+                self._queued[ticket], self._latest[ticket.recording] = source, ticket
                 work.add(ticket, self._job(ticket.scan, source))
 
     def _job(self, scan: str, source: Source) -> Job:
@@ -170,7 +171,7 @@ class Scanning:
 
     def _steer(self, work: Scanner, progress: Progress) -> None:
         recording, playhead = self._playhead
-        work.focus(next((it for it in self._queued if it.recording == recording), None), playhead)
+        work.focus(self._latest.get(recording), playhead)
         work.paused = self.paused
         step = f"Scanning {work.current.path.name}" if work.current else "Scanning"
         self._report(progress, Status(True, work.share, work.seconds_left, step))
@@ -207,7 +208,7 @@ class Scanning:
         if not self._due_for(source) and (source.recording.facts or not problem):  # only read
             return
         if problem:
-            intake.check_all(self._case)
+            intake.check(self._case, [ticket.recording])
         with self._case.change() as change:
             recording = change.before.recordings.get(ticket.recording)
             if recording and (problem is None or problem != recording.failure):
