@@ -1,6 +1,8 @@
 """Cases with planted scan results, and a model whose scores are known in advance."""
 
+import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -102,6 +104,14 @@ def plant_chunk(review: Review, key: str, number: int, span: Span, found: Sample
     analysis = Analysis(span, [Stretch(*span, State.ANALYSED)], pack(found))
     case.scans.save_chunk(scan, number, {detector.stages[0].key: analysis})
     score(case, case.records.scorings["violence"], detector, scan, [number])
+
+
+def tamper(folder: Path, statement: str) -> None:
+    """Edit a case's file as someone with an SQLite tool would."""
+    with closing(sqlite3.connect(folder / "case.sqlite")) as sql, sql:
+        sql.execute("DROP TRIGGER IF EXISTS log_no_update")
+        sql.execute("DROP TRIGGER IF EXISTS log_no_delete")
+        assert sql.execute(statement).rowcount
 
 
 def spans(items: Sequence) -> list[Span]:

@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 
@@ -80,7 +82,7 @@ def test_the_chain_shows_a_changed_removed_or_moved_entry(store):
     for key in "abc":
         put_camera(store, key, key)
     first, second, third, fourth = store.entries()
-    forged = second._replace(text=second.text.replace('"a"', '"z"'))
+    forged = audit.Entry(second.text.replace('"a"', '"z"'), second.hash)
     assert audit.first_break([first, forged, third, fourth]) == 2
     assert audit.first_break([first, second, fourth]) == 3
     assert audit.first_break([first, third, second, fourth]) == 2
@@ -106,3 +108,45 @@ def test_a_damaged_case_is_named_and_left_alone(tmp_path):
     with pytest.raises(AffrayError, match=r"case\.sqlite could not be"):
         Store(tmp_path)
     assert (tmp_path / FILE).read_bytes() == b"not a database" * 100
+
+
+def test_an_empty_file_is_an_error_and_stays_as_it_is(tmp_path):
+    (tmp_path / FILE).touch()
+    with pytest.raises(AffrayError, match=r"case\.sqlite is empty"):
+        Store(tmp_path)
+    assert [(path.name, path.stat().st_size) for path in tmp_path.iterdir()] == [(FILE, 0)]
+
+
+def test_a_case_that_has_lost_its_records_is_not_started_again(store):
+    with closing(sqlite3.connect(store.folder / FILE)) as sql, sql:
+        sql.execute("DELETE FROM records")
+    with pytest.raises(AffrayError, match="lacks its details"):
+        Store(store.folder)
+
+
+START_WHEN_TOLD = """
+import sys
+from pathlib import Path
+from affray.case.store import Store
+while folder := input("ready\\n"):
+    print(Store(Path(folder)).records.details.case)
+"""
+
+
+def test_processes_that_start_one_case_at_once_share_it(tmp_path):
+    command, pipe = [sys.executable, "-u", "-c", START_WHEN_TOLD], subprocess.PIPE
+    runs = [subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) for _ in range(2)]
+    with runs[0], runs[1]:
+        for folder in (tmp_path / str(number) for number in range(10)):
+            assert [run.stdout.readline() for run in runs] == ["ready\n"] * 2
+            for run in runs:
+                print(folder, file=run.stdin, flush=True)
+            cases = {run.stdout.readline().strip() for run in runs}
+            with closing(Store(folder)) as store:
+                assert (cases, len(store.entries())) == ({store.records.details.case}, 1)
+        for run in runs:
+            run.communicate("\n")
+
+
+def test_a_save_asks_macos_to_empty_the_drives_cache(store):
+    assert store._database.rows("PRAGMA fullfsync") == [(1,)]

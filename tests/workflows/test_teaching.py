@@ -1,10 +1,13 @@
 import os
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from affray.case.records import MarkKind
+from affray.core import locks
+from affray.core.errors import AffrayError, Cancelled
 from affray.core.files import sha256
 from affray.core.geometry import Zone
 from affray.core.span import Span
@@ -148,3 +151,34 @@ def test_a_later_extractor_describes_the_clip_again_without_its_source(minute, p
     assert clip.box is not None
     assert later.spans.min() == 10
     assert first.vectors.mean(axis=0) @ later.vectors.mean(axis=0) < 0
+
+
+def test_a_table_that_excel_holds_stops_nothing_but_training_on_it(review, flag, monkeypatch):
+    def replace_as_on_windows(scratch, path):
+        if path.name == "labels.csv":
+            raise PermissionError(13, "Access is denied")
+        return scratch.rename(path)
+
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
+    assert labels(review) == ["violent"]
+    with monkeypatch.context() as excel:
+        excel.setattr(Path, "replace", replace_as_on_windows)
+        teaching.relabel(library.clips()[0], incident=False)
+        assert teaching.sync_library(review) == []
+        with pytest.raises(AffrayError, match="Close any program"):
+            library.update_if_library(library.folder())
+    library.update_if_library(library.folder() / "labels.csv")
+    assert [clip.violent for clip in read_dataset(library.folder())] == [False]
+
+
+def test_a_wait_for_the_library_ends_or_can_be_cancelled(review, flag, monkeypatch):
+    def cancel(done, step):
+        raise Cancelled
+
+    review.verdicts.judge([flag], MarkKind.INCIDENT)
+    with library.locked(review.board.details.case):
+        with pytest.raises(Cancelled):
+            teaching.sync_library(review, cancel)
+        monkeypatch.setattr(locks, "PATIENCE", 0.0)
+        assert "Another Affray is using the library" in teaching.sync_library(review)[0]
+    assert labels(review) == ["violent"]

@@ -19,11 +19,12 @@ class Database:
     """It keeps SQLite's rollback journal: a write-ahead log is unsafe on a network share."""
 
     def __init__(
-        self, path: Path | None, schema: Sequence[str], upgrades: Sequence[Upgrade] = ()
+        self, path: Path | None, schema: Sequence[str] | None, upgrades: Sequence[Upgrade] = ()
     ) -> None:
         """`schema` makes the latest version. The first upgrade takes version 1 to 2, and so on.
 
-        Without a path the database is temporary, and SQLite leaves nothing of it behind.
+        Without a schema an empty file is an error. Without a path the database is temporary, and
+        SQLite leaves nothing of it behind.
         """
         self.path = path or Path("A temporary database")
         self._lock = threading.RLock()
@@ -34,6 +35,8 @@ class Database:
         try:
             with self._explained("opened"):
                 self._connection.execute("PRAGMA synchronous = EXTRA")
+                # On macOS a plain fsync leaves the data in the drive's own cache.
+                self._connection.execute("PRAGMA fullfsync = ON")
                 self._connection.execute("PRAGMA trusted_schema = OFF")
             self._bring_up_to_date(schema, upgrades)
         except BaseException:
@@ -51,6 +54,13 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """Every query in the block sees the database as it was at one moment."""
+        with self._lock, self._explained("read"), self._connection:
+            self._connection.execute("BEGIN")
+            yield self._connection
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()
@@ -58,12 +68,17 @@ class Database:
     def _version(self) -> int:
         return self.rows("PRAGMA user_version")[0][0]
 
-    def _bring_up_to_date(self, schema: Sequence[str], upgrades: Sequence[Upgrade]) -> None:
+    def _bring_up_to_date(self, schema: Sequence[str] | None, upgrades: Sequence[Upgrade]) -> None:
         latest, version = len(upgrades) + 1, self._version()
         if version > latest:
             raise NewerFormat(self.path)
         if version == latest:
             return
+        if version < 0 or (version == 0 and schema is None):
+            raise AffrayError(
+                f"{self.path} is empty, or is not Affray's. Restore it from a backup. "
+                "To start afresh instead, delete it."
+            )
         with self.transaction("upgraded for this version of Affray" if version else "made") as sql:
             if self._version() != version:  # another process got here first
                 return
@@ -72,7 +87,7 @@ class Database:
                 for upgrade in upgrades[version - 1 :]:
                     upgrade(sql)
             else:
-                for statement in schema:
+                for statement in schema or ():
                     sql.execute(statement)
             sql.execute(f"PRAGMA user_version = {latest}")
 

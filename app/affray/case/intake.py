@@ -62,7 +62,9 @@ def take_in(store: Store, files: Sequence[File], progress: Progress = silent) ->
         cameras = {camera.origin: camera for camera in change.before.cameras.values()}
         names = {camera.name for camera in change.before.cameras.values()}
         recordings = change.before.recordings.values()
-        former = {it.path: it.id for it in recordings if it.presence is Presence.CHANGED}
+        changed = [it for it in recordings if it.presence is Presence.CHANGED]
+        replaced = {it.replaces for it in recordings}
+        former = {it.path: it.id for it in sorted(changed, key=lambda it: it.id not in replaced)}
         known |= {it.path: it.id for it in _present(recordings)}  # perhaps by another window
         for file in files:
             if file.path in known:

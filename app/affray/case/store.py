@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from affray.case.records import (
     Details,
     LeftOut,
     Mark,
+    Presence,
     Record,
     Recording,
     Scoring,
@@ -25,6 +26,8 @@ from affray.case.records import (
 from affray.case.upgrades import CASE_UPGRADES
 from affray.core.documents import from_json, to_json
 from affray.core.errors import AffrayError
+from affray.core.files import writing
+from affray.core.locks import holding
 from affray.detect.registry import DEFAULT_TOPIC
 
 FILE = "case.sqlite"
@@ -75,6 +78,19 @@ class Records:
     @property
     def recordings(self) -> Mapping[str, Recording]:
         return self.of(Recording)
+
+    @cached_property
+    def replaced(self) -> Mapping[str, str]:
+        """For each lost recording whose changed file was added again, the new recording's id."""
+        recordings = self.recordings.values()
+        at_hand = {it.path: it.id for it in recordings if it.presence is Presence.PRESENT}
+        successors = {it.replaces: it.id for it in recordings}
+        return {
+            it.id: new
+            for it in recordings
+            if it.presence is not Presence.PRESENT
+            and (new := at_hand.get(it.path) or successors.get(it.id))
+        }
 
     @property
     def marks(self) -> Mapping[str, Mark]:
@@ -134,13 +150,18 @@ class Store:
     def __init__(self, folder: Path | None) -> None:
         """Open the case in `folder`, or start one there. Without a folder it is temporary."""
         self.folder = folder and folder.absolute()
-        if self.folder:
-            self.folder.mkdir(parents=True, exist_ok=True)
         self.records = Records()
         self._lock = threading.RLock()
-        self._database = Database(self.folder and self.folder / FILE, _SCHEMA, CASE_UPGRADES)
-        if not self.refresh().of(Details):
-            self._start()
+        if self.folder:
+            _make_if_absent(self.folder)
+            self._database = Database(self.folder / FILE, None, CASE_UPGRADES)
+        else:
+            self._database = _new_case(None, "")
+        try:
+            _refuse_if_incomplete(self.refresh(), self._database.path)
+        except BaseException:
+            self._database.close()
+            raise
 
     def refresh(self) -> Records:
         """Take in what other windows have saved."""
@@ -157,7 +178,7 @@ class Store:
             with self._database.transaction() as sql:
                 change = Change(self.refresh())
                 yield change
-                after = self._save(sql, change)
+                after = _save(sql, change)
             self.records = after
 
     def log(self, action: str, **details: Any) -> None:
@@ -165,21 +186,18 @@ class Store:
             change.log(action, **details)
 
     def entries(self) -> list[audit.Entry]:
-        rows = self._database.rows("SELECT text, hash FROM log ORDER BY number")
-        return [audit.Entry(*row) for row in rows]
+        with self._database.reading() as sql:
+            return audit.read(sql)
+
+    def log_and_hashes(self) -> tuple[list[audit.Entry], dict[tuple[str, str], str]]:
+        """The log, and at the same moment the hash of each record, by stored kind and id."""
+        query = "SELECT kind, id, body FROM records WHERE revision > 0 AND length(body)"
+        with self._database.reading() as sql:
+            log, rows = audit.read(sql), sql.execute(query).fetchall()
+        return log, {(kind, key): audit.digest(body) for kind, key, body in rows}
 
     def close(self) -> None:
         self._database.close()
-
-    def _start(self) -> None:
-        with self.change() as change:
-            if not change.before.of(Details):
-                details = Details(
-                    new_id(), self.folder.name if self.folder else "", audit.account()
-                )
-                change.put(details)
-                change.put(Scoring(DEFAULT_TOPIC.id, DEFAULT_TOPIC))
-                change.log("case started", case=details.case)
 
     def _decode(self, rows: Iterable[tuple[str, str, int, str | None]]) -> Edits:
         path, edits = self._database.path, Edits()
@@ -192,11 +210,64 @@ class Store:
             edits[kind, key] = from_json(body, kind, path) if body else None
         return edits
 
-    def _save(self, sql: sqlite3.Connection, change: Change) -> Records:
-        after = change.after
-        for (kind, key), record in change.edits.items():
-            row = (_STORED_NAMES[kind], key, after.revision, record and to_json(record))
-            sql.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", row)
-        for action, details in change.entries:
-            audit.append(sql, after.details.reviewer, action, details)
-        return after
+
+def _make_if_absent(folder: Path) -> None:
+    """The file takes its name only once it is a whole case, so an empty one is always damage."""
+    if (path := folder / FILE).exists():
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    with holding(lock := folder / ".starting.lock", f"the new case {folder}"):
+        if not path.exists():
+            with writing(path) as scratch:
+                _new_case(scratch, folder.name).close()
+    with suppress(OSError):  # on Windows, another process may still have it open
+        lock.unlink()
+
+
+def _new_case(path: Path | None, title: str) -> Database:
+    change = Change(Records())
+    change.put(details := Details(new_id(), title, audit.account()))
+    change.put(Scoring(DEFAULT_TOPIC.id, DEFAULT_TOPIC))
+    change.log("case started", case=details.case)
+    with ExitStack() as on_failure:
+        database = on_failure.enter_context(closing(Database(path, _SCHEMA, CASE_UPGRADES)))
+        with database.transaction("made") as sql:
+            _save(sql, change)
+        on_failure.pop_all()
+    return database
+
+
+def _refuse_if_incomplete(records: Records, path: Path) -> None:
+    """Affray never removes a record that another refers to."""
+    marks, recordings = records.marks.values(), records.recordings
+    parts = [part for mark in marks for part in (*mark.parts, *mark.flagged)]
+    present = {
+        "its details": Details.id in records.of(Details),
+        "a model's settings": records.scorings,
+        "a recording's camera": all(it.camera in records.cameras for it in recordings.values()),
+        "a verdict's frames": all(mark.parts for mark in marks),
+        "a verdict's recording": all(part.recording in recordings for part in parts),
+    }
+    if lacking := [name for name, there in present.items() if not there]:
+        raise AffrayError(
+            f"{path} is damaged, or was altered outside Affray: it lacks {lacking[0]}. "
+            "Restore it from a backup."
+        )
+
+
+def _save(sql: sqlite3.Connection, change: Change) -> Records:
+    """The change's last entry gets the hashes of the records, by which they can be checked."""
+    after, writes = change.after, []
+    for (kind, key), record in change.edits.items():
+        name, body = _STORED_NAMES[kind], to_json(record) if record else None
+        query = "SELECT body FROM records WHERE kind = ? AND id = ? AND revision > 0"
+        [was] = sql.execute(query, (name, key)).fetchone() or [None]
+        if was != body:
+            writes.append(audit.Write(name, key, audit.body_hash(was), audit.body_hash(body)))
+        row = name, key, after.revision, body
+        sql.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", row)
+    entries = change.entries or ([("saved", {})] if writes else [])
+    for number, (action, details) in enumerate(entries, 1):
+        last = number == len(entries)
+        audit.append(sql, after.details.reviewer, action, details, writes if last else ())
+    return after

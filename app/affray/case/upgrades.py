@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from affray.case import audit
+from affray.case.version_1_log import altered_records
 from affray.core.errors import AffrayError
 
 _VIOLENCE = {
@@ -26,13 +27,18 @@ _VIOLENCE = {
 
 def _case_to_2(sql: sqlite3.Connection) -> None:
     """Version 1 knew only violence, and kept its model and threshold in the case's details."""
+    altered, reviewer = altered_records(sql), ""
     for mark in _records(sql, "Mark"):
         _put(sql, "Mark", mark | {"topic": "" if mark.get("kind") == "bookmark" else "violence"})
     for details in _records(sql, "Details"):
         scoring = {name: details.pop(name, None) for name in ("model", "threshold")}
         _put(sql, "Details", details)
         _put(sql, "Scoring", {"id": "violence", "topic": _VIOLENCE, **scoring})
-        audit.append(sql, details.get("reviewer", ""), "upgraded", {"was": 1, "now": 2})
+        reviewer = details.get("reviewer", "")
+    # This comes last: from here on, the records are checked against these hashes.
+    rows = sql.execute("SELECT kind, id, body FROM records WHERE revision > 0 AND length(body)")
+    writes = [audit.Write(kind, key, None, audit.body_hash(body)) for kind, key, body in rows]
+    audit.append(sql, reviewer, "upgraded", {"was": 1, "now": 2, "altered": altered}, writes)
 
 
 def _scans_to_2(sql: sqlite3.Connection) -> None:

@@ -105,9 +105,11 @@ def evaluate(
 
 
 def _describe(data: Path, copies: int) -> tuple[list["Described"], list[str]]:
+    from affray.learn import library
     from affray.train.dataset import read_dataset
     from affray.train.described import describe_clips
 
+    library.update_if_library(data)
     clips = read_dataset(data)
     skipped: list[str] = []
     with progress_bar() as progress:

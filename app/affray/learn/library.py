@@ -6,17 +6,19 @@ last. `labels.csv` lists those about violence, and each other topic has a table 
 
 import hashlib
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from filelock import FileLock
-
 from affray.core.documents import from_versioned_json, pack, to_json, unpack
+from affray.core.errors import AffrayError
 from affray.core.files import writing
 from affray.core.geometry import Box
+from affray.core.locks import holding
 from affray.core.places import home
+from affray.core.progress import Progress, silent
 from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.core.spreadsheet import write_csv
@@ -80,9 +82,9 @@ def clips(case: str | None = None) -> list[LibraryClip]:
     return sorted(found, key=lambda clip: (clip.judged, clip.id))
 
 
-def locked(case: str) -> FileLock:
+def locked(case: str, progress: Progress = silent) -> AbstractContextManager[None]:
     """Hold this while changing a case's clips, since another window may be at it too."""
-    return FileLock(folder() / f".{digest(case)}.lock")
+    return holding(folder() / f".{digest(case)}.lock", "the library", progress)
 
 
 def add(
@@ -129,16 +131,25 @@ def keep_only(case: str, ids: Collection[str]) -> None:
         file.unlink()
 
 
-def write_tables() -> None:
-    with FileLock(folder() / ".labels.lock"):
+def write_tables() -> list[Path]:
+    """Returns the tables that are out of date because another program has them open.
+
+    They only repeat what the clips' own files say, so the next call catches up.
+    """
+    with holding(folder() / ".labels.lock", "the library"):
         paths = filter(Path.exists, map(_table, DETECTORS))  # a topic may have lost its last clip
         tables: dict[Path, list[LibraryClip]] = {it: [] for it in [_table(VIOLENCE.id), *paths]}
         for clip in clips():
             tables.setdefault(_table(clip.topic), []).append(clip)
-        for path, listed in tables.items():
-            with writing(path) as scratch:
-                scratch.touch(0o600)
-                write_csv(scratch, _COLUMNS.split(), map(_row, listed))
+        return [path for path, listed in tables.items() if not _write_table(path, listed)]
+
+
+def update_if_library(data: Path) -> None:
+    """Before training on `data`: if it is the library, make sure that its table is up to date."""
+    if folder().resolve() in (data.resolve(), data.resolve().parent) and (stale := write_tables()):
+        raise AffrayError(
+            f"{stale[0]} could not be brought up to date. Close any program that has it open."
+        )
 
 
 def samples_of(clip: LibraryClip, extractor: Extractor) -> Samples:
@@ -185,6 +196,16 @@ def _write(file: Path, content: bytes) -> None:
     with writing(file) as scratch:
         scratch.touch(0o600)
         scratch.write_bytes(content)
+
+
+def _write_table(path: Path, listed: list[LibraryClip]) -> bool:
+    try:
+        with writing(path) as scratch:
+            scratch.touch(0o600)
+            write_csv(scratch, _COLUMNS.split(), map(_row, listed))
+    except PermissionError:  # Windows will not replace a file that Excel has open
+        return False
+    return True
 
 
 def _row(clip: LibraryClip) -> list[object]:

@@ -15,6 +15,7 @@ from affray.core.coverage import State
 from affray.core.errors import AffrayError
 from affray.core.flags import Scores
 from affray.core.geometry import Box
+from affray.core.locks import Busy
 from affray.core.progress import Progress, part, silent
 from affray.core.samples import Samples
 from affray.core.span import Span, subtract
@@ -40,12 +41,15 @@ _TEACHING = (MarkKind.INCIDENT, MarkKind.FALSE_ALARM)
 def sync_library(review: Review, progress: Progress = silent) -> list[str]:
     """Add, relabel and remove this case's clips. Returns why any could not be made yet."""
     case = review.case.records.details.case
-    with library.locked(case):
-        try:
-            missing = _update_clips(review.case)
-            return list(_cut_all(review, missing, progress))
-        finally:
-            library.write_tables()
+    try:
+        with library.locked(case, progress):
+            try:
+                missing = _update_clips(review.case)
+                return list(_cut_all(review, missing, progress))
+            finally:
+                library.write_tables()
+    except Busy as error:
+        return [str(error)]
 
 
 def label(
@@ -83,7 +87,7 @@ def relabel(clip: LibraryClip, incident: bool) -> None:
 def learn(progress: Progress = silent) -> LearningReport:
     """Learn from the library. First check it against its cases: Affray may have been killed."""
     for clip in {clip.case: clip for clip in library.clips()}.values():
-        with library.locked(clip.case), _case_of(clip) as case:
+        with library.locked(clip.case, progress), _case_of(clip) as case:
             if case:
                 _update_clips(case)
     library.write_tables()

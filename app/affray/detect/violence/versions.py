@@ -1,15 +1,15 @@
 """The models that this user has learned or brought in, and which of them is active."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-
-from filelock import FileLock
 
 from affray.core import places
 from affray.core.documents import from_versioned_json, to_json
 from affray.core.errors import AffrayError
 from affray.core.files import writing
+from affray.core.locks import holding
 from affray.detect.violence import RECIPE
 from affray.detect.violence.model import Model, load_model, save_model
 
@@ -109,8 +109,8 @@ def _folder() -> Path:
     return places.home("models")
 
 
-def _lock() -> FileLock:
-    return FileLock(_folder() / ".lock")
+def _lock() -> AbstractContextManager[None]:
+    return holding(_folder() / ".lock", "the list of models")
 
 
 def _read() -> _Register:
