@@ -8,6 +8,8 @@ from hypothesis import settings
 from affray.core import places
 from affray.core.errors import AffrayError
 from affray.detect.violence.model import save_model
+from affray.networks.catalogue import NETWORKS
+from affray.networks.store import is_installed
 from affray.review.session import Review
 from affray.ui.startup import check_system
 from tests.cases import plain_model
@@ -26,7 +28,10 @@ except AffrayError as error:
     collect_ignore = ["ui"]
 
 
-def pytest_addoption(pluginmanager):
+def pytest_addoption(parser, pluginmanager):
+    parser.addoption(
+        "--require-networks", action="store_true", help="fail, not skip, without the real networks"
+    )
     if NO_QT:  # the plugin would load Qt, and fail, before any test runs
         pluginmanager.set_blocked("pytest-qt")
 
@@ -41,6 +46,39 @@ def affray_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("AFFRAY_HOME", str(home))
     return home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hidden_networks(tmp_path_factory):
+    """Hides installed networks from fixtures of every scope, and gives the folder that was set."""
+    folder = os.environ.get("AFFRAY_NETWORKS")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AFFRAY_NETWORKS", str(tmp_path_factory.mktemp("no-networks")))
+        yield folder and Path(folder).absolute()
+
+
+@pytest.fixture(autouse=True)
+def networks_only_if_asked_for(request, monkeypatch):
+    if "networks" in request.fixturenames:
+        monkeypatch.setenv("AFFRAY_NETWORKS", str(request.getfixturevalue("networks")))
+    else:
+        monkeypatch.delenv("AFFRAY_NETWORKS")  # which leaves the test's own, empty home
+
+
+@pytest.fixture(scope="session")
+def skip_for_networks(pytestconfig):
+    return pytest.fail if pytestconfig.getoption("require_networks") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def networks(hidden_networks, skip_for_networks):
+    """The real networks' folder. A fixture wider than a test must set AFFRAY_NETWORKS to it."""
+    with pytest.MonkeyPatch.context() as patch:
+        if hidden_networks:
+            patch.setenv("AFFRAY_NETWORKS", str(hidden_networks))
+        if not all(map(is_installed, NETWORKS)):
+            skip_for_networks("needs networks: set AFFRAY_NETWORKS, and `affray networks install`")
+    return hidden_networks
 
 
 @pytest.fixture(scope="session")

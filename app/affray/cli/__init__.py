@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from affray.cli import evidence, scan, teach, train, window
+from affray.cli import evidence, networks, scan, teach, train, window
 from affray.cli.terminal import complain
 from affray.core.errors import AffrayError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 for _group in (window, scan, evidence, teach, train):
     app.add_typer(_group.commands)
+app.add_typer(networks.commands, name="networks")
 
 
 def main() -> None:
