@@ -3,19 +3,20 @@
     AFFRAY_FOOTAGE=DIR python -m benchmarks.skipping
 
 Real fights are set into long still footage of each kind that could fool the skipping, and each
-recording is scanned with and without it. Then every violent clip is tried against the keyframe
-comparison, as if the frames a second to either side of its middle were keyframes.
+recording is scanned with and without it. Then the smallest figure that is detected is encoded at
+very low bit rates, to show how few bytes it takes, and that no window that holds it is idle.
 """
 
-import csv
+from itertools import product
 from pathlib import Path
 
-import numpy as np
-
 from affray.core.coverage import State
+from affray.detect.observe import observe
+from affray.detect.violence.describe import describe
+from affray.detect.windows import plan_windows
 from affray.footage.index import read_index
 from affray.footage.reader import Reader
-from affray.scan.idle import changes, sketch
+from affray.scan.idle import find_idle, most_bytes
 from affray.workflows.batch import scan_files
 from benchmarks.scenes import NOISE, footage, made
 
@@ -38,7 +39,16 @@ KINDS = {
     "one-second blow, constant": (BLOW, 640, CONSTANT, NOISE),
     "blow and back, variable": (BLOW, 640, VARIABLE, NOISE),
     "blow and back, padded": (BLOW, 640, CONSTANT, "null"),
+    "blow and back, no noise": (BLOW, 640, VARIABLE, "null"),
+    "distant, no noise": (FIGHT, 128, VARIABLE, "null"),
 }
+STARVED = [
+    *(f"libx264 -preset veryfast -crf {crf}" for crf in (26, 40, 51)),
+    "libx264 -preset ultrafast -qp 51",
+    *(f"libx265 -preset ultrafast -crf {crf} -x265-params log-level=0" for crf in (26, 51)),
+    "mpeg4 -q:v 31",
+    "mjpeg -q:v 31",
+]
 
 
 def scene(kind: str) -> Path:
@@ -77,20 +87,37 @@ def compare_scans() -> bool:
     return all(agreed)
 
 
-def compare_frames() -> bool:
-    with footage("labels.csv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if row["label"] == "violent"]
-    counts = []
-    for row in rows:
-        index = read_index(footage(row["file"]))
+def smallest_figure(height: int, encoding: str) -> Path:
+    """Four still seconds, then four in which a figure a twentieth of the picture's height sways."""
+    tall = height // 40 * 2
+    graph = (
+        f"[0]scale={height * 16 // 9}:{height},setsar=1,"
+        "trim=end_frame=1,loop=-1:1,setpts=N/10/TB[view];"
+        f"color=0x404040:s={tall // 4 * 2}x{tall}:r=10[figure];"
+        f"[view][figure]overlay=x='W/2+gt(t,4)*w*0.4*sin(9*t)':y=H/2"
+    )
+    return made(
+        f"figure {height} {encoding.replace(':', ' ')}.mp4",
+        *("-i", footage("everyday/ordinary/pets-crossing.mp4"), "-filter_complex", graph),
+        *("-t", 8, "-r", 10, "-g", 500, "-c:v", *encoding.split()),
+    )
+
+
+def compare_packets() -> bool:
+    print(f"\n{'lines':>5} {'encoding':62} {'still':>6} {'moving':>7} {'bound':>6}  missed")
+    missed = []
+    for height, encoding in product((180, 360, 1080), STARVED):
+        index = read_index(smallest_figure(height, encoding))
+        sizes, windows = index.rows["size"][index.row_of], plan_windows(index)
         with Reader(index) as reader:
-            numbers = [index.frame_at(index.duration / 2 + offset) for offset in (-1, 1)]
-            pair = [sketch(luma) for _, luma in reader.luma(numbers)]
-        counts.append(np.count_nonzero(changes(*pair)))
-    print(f"\n{counts.count(0)} of {len(rows)} violent clips would look still (target 0).")
-    print(f"One changed pixel prevents skipping; the quietest clip has {min(counts)}.")
-    return 0 not in counts
+            idle = windows[find_idle(reader, windows)]
+            missed.append(sum(bool(describe(it).regions) for it in observe(reader, idle)))
+        print(
+            f"{height:5} {encoding:62} {sizes[20:36].mean():6.0f} {sizes[44:].mean():7.0f}"
+            f" {most_bytes(index):6.0f}  {missed[-1]}"
+        )
+    return not any(missed)
 
 
 if __name__ == "__main__":
-    raise SystemExit(0 if all([compare_scans(), compare_frames()]) else 1)
+    raise SystemExit(0 if all([compare_scans(), compare_packets()]) else 1)

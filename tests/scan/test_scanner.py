@@ -5,10 +5,7 @@ import pytest
 
 from affray.core.coverage import State
 from affray.core.documents import unpack
-from affray.core.places import SHIPPED_MODEL
 from affray.core.samples import Samples
-from affray.detect.violence.detector import ActionVectors
-from affray.detect.violence.model import load_model
 from affray.detect.windows import plan_windows
 from affray.footage.index import Overrides, read_index
 from affray.footage.reader import Reader
@@ -20,11 +17,6 @@ from affray.workflows.batch import scan_files
 from tests.scan import faults
 from tests.scan.scenes import InlinePool, assert_same, scan
 from tests.videos import write_video
-
-
-@pytest.fixture(scope="module")
-def stage():
-    return ActionVectors(load_model(SHIPPED_MODEL).extractor)
 
 
 @pytest.fixture(scope="module")

@@ -84,7 +84,7 @@ def test_two_detectors_share_one_decoding(review, video, monkeypatch):
         decoded.extend(windows[:, 0])
         return original(reader, windows)
 
-    monkeypatch.setattr(observe, "observe", counted)
+    monkeypatch.setattr("affray.scan.idle.observe", counted)
     [key] = review.add([video]).recordings.values()
     models.choose(review.case, "flash")
     Scanning(review, InlinePool()).run()

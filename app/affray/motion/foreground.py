@@ -14,6 +14,7 @@ CUT_LIKENESS = 0.15
 FEWEST_FRESH = 4  # frames a second
 BOLD_CHANGE = 16  # grey levels
 BODY_SHARE = 0.002  # of the picture
+CLOCK_MARGIN = 0.14  # a burnt-in clock lies this near the top or the bottom
 
 
 class FrameChange(NamedTuple):
@@ -34,6 +35,8 @@ def compare(before: np.ndarray, after: np.ndarray) -> FrameChange:
     """Detect change between the `detail` of two overviews."""
     camera = STILL_CAMERA
     difference = cv2.absdiff(before, after)
+    if cv2.norm(difference, cv2.NORM_INF) <= LEAST_CHANGE:
+        return FrameChange(np.zeros_like(before), STILL_CAMERA, cut=False)
     edges = np.abs(before[::2, ::2].astype(np.int16) - 128) > LEAST_CHANGE
     restless = _share_changed(difference, edges)
     if restless > RESTLESS_SHARE:
@@ -60,6 +63,8 @@ def foreground(details: Sequence[np.ndarray], steps: Sequence[FrameChange]) -> n
     total = np.zeros(background.shape, np.float32)
     for picture, step in zip(details, steps, strict=False):
         moving = step.change
+        if not cv2.hasNonZero(moving):
+            continue
         if still:
             nearby = cv2.dilate(moving, np.ones((3, 3), np.uint8))
             body = _beyond_noise(cv2.absdiff(picture, background))
@@ -81,6 +86,12 @@ def is_choppy(details: Sequence[np.ndarray], steps: Sequence[FrameChange], secon
     # A blinking light always changes the same place.
     anywhere = np.max([steps[number].change for number in fresh], axis=0)
     return bool(anywhere.sum() > 1.3 * areas.max())
+
+
+def without_margins(picture: np.ndarray) -> np.ndarray:
+    """The rows in which a recorder seldom writes."""
+    margin = round(CLOCK_MARGIN * len(picture))
+    return picture[margin:-margin]
 
 
 def _beyond_noise(difference: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The last few seconds of a camera, and the windows within them that stages are shown."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -8,7 +9,15 @@ import cv2
 import numpy as np
 
 from affray.core.span import Span
-from affray.motion.foreground import FrameChange, compare, detail, foreground, is_choppy
+from affray.motion.foreground import (
+    LEAST_CHANGE,
+    STILL_CAMERA,
+    FrameChange,
+    compare,
+    detail,
+    foreground,
+    is_choppy,
+)
 from affray.motion.pyramid import Pyramid, Size
 
 VIEW = (16, 12)
@@ -29,11 +38,23 @@ class Window:
         """The share of the window for which each pixel of the overview moves."""
         return foreground(self.details, self.changes)
 
+    @cached_property
+    def motionless(self) -> bool:
+        """Whether its foreground is empty."""
+        return not any(cv2.hasNonZero(step.change) for step in self.changes)
+
+    @property
+    def still(self) -> bool:
+        """Whether nothing changes at all, not even the light."""
+        light = [cv2.mean(pyramid.overview)[0] for pyramid in self.pyramids]
+        steady = all(step.camera is STILL_CAMERA and not step.cut for step in self.changes)
+        return self.motionless and steady and max(light) - min(light) <= LEAST_CHANGE
+
     @property
     def choppy(self) -> bool:
         """Whether the motion is seen too seldom to be judged well."""
         seconds = self.pyramids[-1].time - self.pyramids[0].time
-        return is_choppy(self.details, self.changes, seconds)
+        return not self.motionless and is_choppy(self.details, self.changes, seconds)
 
     @property
     def view(self) -> np.ndarray:
@@ -54,10 +75,17 @@ class Scene:
         self._pyramids: dict[int, Pyramid] = {}
         self._details: dict[int, np.ndarray] = {}
         self._changes: dict[tuple[int, int], FrameChange] = {}
+        self._latest: tuple[np.ndarray, Pyramid, np.ndarray] | None = None  # luma, pyramid, detail
 
     def add(self, number: int, time: float, luma: np.ndarray) -> None:
-        self._pyramids[number] = Pyramid(time, luma, self._shown)
-        self._details[number] = detail(self._pyramids[number].overview)
+        if self._latest and _same(self._latest[0], luma):
+            pyramid, details = copy(self._latest[1]), self._latest[2]
+            pyramid.time = time
+        else:
+            pyramid = Pyramid(time, luma, self._shown)
+            details = detail(pyramid.overview)
+        self._pyramids[number], self._details[number] = pyramid, details
+        self._latest = luma, pyramid, details
 
     def forget_before(self, number: int) -> None:
         self._pyramids = {n: value for n, value in self._pyramids.items() if n >= number}
@@ -81,3 +109,12 @@ class Scene:
         if pair not in self._changes:
             self._changes[pair] = compare(self._details[pair[0]], self._details[pair[1]])
         return self._changes[pair]
+
+
+def _same(one: np.ndarray, other: np.ndarray) -> bool:
+    """A few rows settle it for most frames that differ."""
+    return (
+        one.shape == other.shape
+        and np.array_equal(one[::32], other[::32])
+        and not cv2.norm(one, other, cv2.NORM_INF)
+    )

@@ -1,13 +1,15 @@
 """The one scanner behind the window and the command line."""
 
 import time
+from bisect import insort
 from collections import Counter, OrderedDict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal, Self
 
 from affray.core.errors import AffrayError
+from affray.core.span import Span
 from affray.core.timecode import format_time
 from affray.detect.protocols import Stage
 from affray.footage.identity import Identity
@@ -20,6 +22,8 @@ from affray.scan.pool import Done, LocalPool, Pool, Task
 
 TRIES = 2  # for a step whose worker crashes or hangs
 MOST_GIVEN_UP = 3  # chunks of one recording, before the rest of it is given up too
+AHEAD = 30.0  # seconds after the playhead that are scanned first, however quiet they seem
+_INDEXES_KEPT = 2  # of the recordings that have only quiet chunks left
 _CACHED_AT_ONCE = 50  # results taken from the cache in one poll
 
 Step = Literal["hash", "index"] | int  # a number is a chunk's
@@ -37,6 +41,7 @@ class _Scan:
     indexed: bool = False
     chunks: list[Chunk] = field(default_factory=list)
     waiting: list[int] = field(default_factory=list)
+    quiet: list[int] = field(default_factory=list)  # chunks that wait for all likelier ones
     running: set[Step] = field(default_factory=set)
     faults: Counter[Step] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
@@ -54,6 +59,7 @@ class Scanner:
     Each job gives `Hashed` and `Indexed` if those were not known, `Analysed` for each chunk in any
     order, and `Finished`. Closing it cancels at once. With `look_ahead`, one worker hashes and
     indexes the whole queue early, so that every recording's length and clock are soon known.
+    With `likely_first`, chunks that seem quiet wait until no job has any other.
     """
 
     def __init__(
@@ -62,17 +68,20 @@ class Scanner:
         *,
         thorough: bool = False,
         look_ahead: bool = False,
+        likely_first: bool = False,
         pool: Pool | None = None,
     ) -> None:
         self.paused = False  # running chunks finish, and no more start
         self._cache = Cache()
         self._stages = {stage.key: stage for stage in stages}
         self._thorough, self._look_ahead = thorough, look_ahead
+        self._likely_first = likely_first
         self._pool = pool or LocalPool()
         self._pool.share(self._stages)
         # Unlike a dict, these find their first entry at once, however many have left before it.
         self._scans: OrderedDict[Hashable, _Scan] = OrderedDict()
         self._unread: OrderedDict[Hashable, _Scan] = OrderedDict()  # perhaps not yet indexed
+        self._likely: OrderedDict[Hashable, _Scan] = OrderedDict()  # not yet known to be quiet
         self._running: dict[Hashable, tuple[_Scan, Step]] = {}
         self._events: list[Event] = []
         self._focus: tuple[Hashable, float] = None, 0.0
@@ -105,7 +114,7 @@ class Scanner:
     @property
     def current(self) -> Job | None:
         """The job that most of the work is going to."""
-        return next((scan.job for scan in self._in_turn()), None)
+        return next((scan.job for scan in self._in_turn(self._likely or self._scans)), None)
 
     def add(self, key: Hashable, job: Job) -> None:
         """Queue a job, in place of any under the same key."""
@@ -115,7 +124,7 @@ class Scanner:
         except AffrayError as error:
             self._events.append(Finished(key, str(error)))
         else:
-            self._unread[key] = scan
+            self._unread[key] = self._likely[key] = scan
             self._set_left(scan, scan.identity.size)
             self._total += scan.identity.size
 
@@ -127,7 +136,7 @@ class Scanner:
             self._forget(scan)
 
     def focus(self, key: Hashable, time: float) -> None:
-        """Scan this recording next, from this time on."""
+        """Scan from this time on next, and then the rest of what is likely in this recording."""
         self._focus = key, time
 
     def poll(self, timeout: float = 0.1) -> list[Event]:
@@ -153,12 +162,13 @@ class Scanner:
     def _forget(self, scan: _Scan) -> None:
         self._all_left -= self._left.pop(scan)
         self._unread.pop(scan.key, None)
+        self._likely.pop(scan.key, None)
         del self._scans[scan.key]
 
-    def _in_turn(self) -> Iterator[_Scan]:
-        if focused := self._scans.get(self._focus[0]):
+    def _in_turn(self, scans: Mapping[Hashable, _Scan]) -> Iterator[_Scan]:
+        if focused := scans.get(self._focus[0]):
             yield focused
-        yield from (scan for scan in self._scans.values() if scan is not focused)
+        yield from (scan for scan in scans.values() if scan is not focused)
 
     def _dispatch(self) -> None:
         while not self.paused and self._pool.free and len(self._events) < _CACHED_AT_ONCE:
@@ -173,36 +183,57 @@ class Scanner:
             if not (scan.sha256 and (scan.indexed or scan.job.load_index)):
                 return scan, "index" if scan.sha256 else "hash"
             del self._unread[scan.key]
-        for scan in self._in_turn():
-            if scan.waiting:
-                return scan, self._next_chunk(scan)
-            if not scan.running:
+        for scan, numbers in self._candidates():
+            if scan.index and numbers:
+                return scan, self._next_chunk(scan, numbers)
+            if not (scan.index or scan.running):
                 return scan, "index" if scan.sha256 else "hash"
         return None
 
-    def _next_chunk(self, scan: _Scan) -> int:
+    def _candidates(self) -> Iterator[tuple[_Scan, list[int]]]:
+        """Scans and their chunks: those at the playhead, then the likely, and then the quiet."""
+        if focused := self._scans.get(self._focus[0]):
+            left = sorted(focused.waiting + focused.quiet)
+            if near := [number for number in left if self._at_playhead(focused, number)]:
+                yield focused, near
+        yield from ((scan, scan.waiting) for scan in self._in_turn(self._likely))
+        yield from ((scan, scan.quiet) for scan in self._in_turn(self._scans))
+
+    def _at_playhead(self, scan: _Scan, number: int) -> bool:
         key, playhead = self._focus
-        ahead = (number for number in scan.waiting if scan.chunks[number].span.end > playhead)
-        return next(ahead, scan.waiting[-1]) if key == scan.key else scan.waiting[0]
+        near = Span(playhead, playhead + AHEAD)
+        return key == scan.key and scan.chunks[number].span.overlap(near) > 0
+
+    def _next_chunk(self, scan: _Scan, numbers: list[int]) -> int:
+        key, playhead = self._focus
+        ahead = (number for number in numbers if scan.chunks[number].span.end > playhead)
+        return next(ahead, numbers[-1]) if key == scan.key else numbers[0]
+
+    def _may_wait(self, scan: _Scan, number: int) -> bool:
+        """Whether it is worth a look at a chunk's keyframes, to let a likelier one go first."""
+        rivals = len(scan.waiting) > 1 or len(self._likely) > 1
+        unsorted = self._likely_first and number in scan.waiting
+        return unsorted and rivals and not self._at_playhead(scan, number)
 
     def _start(self, scan: _Scan, step: Step) -> None:
+        may_wait = isinstance(step, int) and self._may_wait(scan, step)
         if isinstance(step, int):
-            scan.waiting.remove(step)
+            (scan.waiting if step in scan.waiting else scan.quiet).remove(step)
         if (known := self._recall(scan, step)) is not None:
             return self._accept(scan, step, known)
         self._tickets += 1
         self._running[self._tickets] = scan, step
         scan.running.add(step)
-        return self._pool.submit(self._task(scan, step))
+        return self._pool.submit(self._task(scan, step, may_wait))
 
-    def _task(self, scan: _Scan, step: Step) -> Task:
+    def _task(self, scan: _Scan, step: Step, may_wait: bool) -> Task:
         if step == "hash":
             return Task(self._tickets, tasks.hash_file, (scan.job.path,))
         if step == "index" or scan.index is None:
             return Task(self._tickets, tasks.index_file, (scan.job.path, scan.job.overrides))
         chunk = scan.chunks[step]
         arguments = scan.index.excerpt(chunk.reach), chunk, self._due(scan, step), self._thorough
-        return Task(self._tickets, tasks.analyse, arguments)
+        return Task(self._tickets, tasks.analyse, (*arguments, may_wait))
 
     def _due(self, scan: _Scan, number: int) -> list[str]:
         """The keys of the stages that have yet to see a chunk."""
@@ -251,6 +282,9 @@ class Scanner:
             self._finish(scan)
         elif done.fault:
             self._try_again(scan, step, done.fault)
+        elif isinstance(step, int) and done.value is None:
+            insort(scan.quiet, step)
+            self._move_on(scan)
         else:
             self._put_in_cache(scan, step, done.value)
             self._worked += scan.weight(step)
@@ -259,14 +293,17 @@ class Scanner:
     def _try_again(self, scan: _Scan, step: Step, fault: str) -> None:
         scan.faults[step] += 1
         if scan.faults[step] < TRIES:
-            scan.waiting[:0] = [step] if isinstance(step, int) else []
+            again = scan.waiting if scan.key in self._likely else scan.quiet
+            again[:0] = [step] if isinstance(step, int) else []
             return
         where = scan.job.path.name
         if isinstance(step, int):
             where += " from {} to {}".format(*map(format_time, scan.chunks[step].span))
         scan.problems.append(f"The decoder {fault} on {where}.")
-        if len(scan.problems) >= MOST_GIVEN_UP or not (scan.waiting or scan.running):
+        if len(scan.problems) >= MOST_GIVEN_UP or isinstance(step, str):
             self._finish(scan)
+        else:
+            self._move_on(scan)
 
     def _accept(self, scan: _Scan, step: Step, value: str | Index | Analyses) -> None:
         if isinstance(value, str):
@@ -277,17 +314,31 @@ class Scanner:
         elif isinstance(step, int):
             self._set_left(scan, self._left[scan] - scan.weight(step))
             self._events.append(Analysed(scan.key, step, value))
-        if scan.index and not (scan.waiting or scan.running):
+        if scan.index:
+            self._move_on(scan)
+
+    def _move_on(self, scan: _Scan) -> None:
+        if scan.waiting or scan.running:
+            return
+        if not scan.quiet:
             self._finish(scan)
+        elif (
+            self._likely.pop(scan.key, None)
+            and len(self._scans) - len(self._likely) > _INDEXES_KEPT
+        ):
+            scan.index = None  # it is recalled in its turn
 
     def _open(self, scan: _Scan, index: Index) -> None:
         first_sight, scan.indexed = not scan.indexed, True
         if first_sight:
             self._events.append(Indexed(scan.key, index))
-            near = islice(self._in_turn(), len(self._running) + 2)
+            near = islice(self._in_turn(self._likely), len(self._running) + 2)
             if self._look_ahead and scan not in near:
                 return  # a thousand indexes would not fit in memory: it is recalled in its turn
-        scan.index, scan.chunks = index, plan_chunks(index)
+        scan.index = index
+        if scan.quiet:  # it was planned before it was put off
+            return
+        scan.chunks = plan_chunks(index)
         scan.waiting = [number for number in range(len(scan.chunks)) if self._due(scan, number)]
         self._set_left(scan, sum(map(scan.weight, scan.waiting)))
 

@@ -6,11 +6,10 @@ OpenCV and Numba take most of a second to load, so only a worker loads them, and
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from affray.core.coverage import Cause, State, Stretch
 from affray.core.documents import pack
 from affray.core.files import sha256
 from affray.core.progress import Progress
-from affray.core.span import Span, merge
+from affray.core.span import Span
 from affray.detect.protocols import Stage
 from affray.footage import diagnosis
 from affray.footage.index import Index, Overrides, read_index
@@ -50,34 +49,31 @@ def analyse(
     chunk: Chunk,
     keys: Sequence[str],
     thorough: bool,
-) -> Analyses:
-    """Decode a chunk once, and show each window to the stages with these keys."""
-    from affray.detect.observe import observe
-    from affray.scan.idle import find_idle
+    may_wait: bool = False,
+) -> Analyses | None:
+    """Decode a chunk once, and show each window to the stages with these keys.
+
+    A chunk that `may_wait` gives None if it seems quiet, so that likelier ones can go first.
+    """
+    from affray.scan.idle import Skipper
+    from affray.scan.quiet import seems_quiet
+    from affray.scan.tally import Tally
 
     def pulse(time: float) -> None:
         progress((time - chunk.span.start) / chunk.span.length, f"Scanning {index.path.name}")
 
-    windows, idle = chunk.windows, chunk.windows[:0]
-    outputs: dict[str, list[object]] = {key: [] for key in keys}
-    choppy: list[Span] = []
+    outputs: dict[Span, dict[str, object]] = {}
+    tally = Tally(chunk)
     with Reader(index, pulse) as reader:
-        if not thorough and len(windows):
-            still = find_idle(reader, windows)
-            windows, idle = windows[~still], windows[still]
-        for window in observe(reader, windows):
-            for key in keys:
-                outputs[key].append(stages[key].run(window))
-            choppy += [window.span] if window.choppy else []
-    found = {
-        (State.ANALYSED, None): [Span(*window) for window in windows.tolist()],
-        (State.IDLE, None): [Span(*window) for window in idle.tolist()],
-        (State.TOO_POOR, Cause.TOO_BRIEF): chunk.scraps,
-        (State.TOO_POOR, Cause.REPEATED_FRAMES): choppy,
-        (State.UNREADABLE, None): reader.damage,
-    }
-    coverage = [Stretch(*span, *claim) for claim, spans in found.items() for span in merge(spans)]
+        if may_wait and len(chunk.windows) and seems_quiet(reader, chunk.span):
+            return None
+        skipper = Skipper(reader, chunk.windows, thorough)
+        for window in skipper.observe():
+            outputs[window.span] = {key: stages[key].run(window) for key in keys}
+            tally.add(window)
+    tally.add_idle(chunk.windows[skipper.idle])
+    coverage, in_order = tally.coverage(reader.damage), [outputs[it] for it in sorted(outputs)]
     return {
-        key: Analysis(chunk.reach, coverage, pack(stages[key].join(parts)))
-        for key, parts in outputs.items()
+        key: Analysis(chunk.reach, coverage, pack(stages[key].join([it[key] for it in in_order])))
+        for key in keys
     }

@@ -119,7 +119,10 @@ class Scanning:
         self._score_stored(progress)
         stages = [stage for detector in self._detectors.values() for stage in detector.stages]
         thorough, plans = self._case.records.details.thorough, Pace(_PLAN_EVERY)
-        with Scanner(stages, thorough=thorough, look_ahead=self._stays, pool=self._pool) as work:
+        kept = self._case.folder is not None  # else nobody sees a result before the end
+        with Scanner(
+            stages, thorough=thorough, look_ahead=self._stays, likely_first=kept, pool=self._pool
+        ) as work:
             while True:
                 if not work.busy or (self._stays and plans.due):
                     with plans.running():

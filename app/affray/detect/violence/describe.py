@@ -21,7 +21,8 @@ class DescribedWindow(NamedTuple):
 
 def describe(window: Window, margin: float = MARGIN) -> DescribedWindow:
     boxes, regions = [], []
-    for square in find_regions(window.foreground, window.pyramids[0].fineness, margin):
+    fineness = window.pyramids[0].fineness
+    for square in [] if window.motionless else find_regions(window.foreground, fineness, margin):
         if described := _describe(film(window.pyramids, window.changes, square)):
             boxes.append((*square, square.side))
             regions.append(described)
