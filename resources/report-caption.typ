@@ -7,7 +7,10 @@
 #set text(font: "DejaVu Sans Mono", size: size, fill: white, top-edge: 0.95em, bottom-edge: -0.35em)
 #set par(leading: 0pt)
 
-#page(width: data.width * 1pt, margin: (x: size / 2, top: size / 4), data.words)
+#page(width: data.width * 1pt, margin: (x: size / 2, top: size / 4), {
+  data.words
+  if sys.inputs.fontless != "0" { "  ·  [U+…] is a character for which there was no font" }
+})
 #for character in data.alphabet.clusters() {
   page(width: calc.ceil(0.6 * data.size) * 1pt, height: calc.ceil(1.55 * data.size) * 1pt, character)
 }

@@ -49,9 +49,12 @@
 #let stretch(row) = [#time(row.start) to #time(row.end)]
 #let frames(row) = [frames #row.first_frame to #row.last_frame]
 
-#let notice(body) = block(
+// `error` is the seconds by which the recorder was ahead.
+#let corrected-by(error) = [corrected by #if error > 0 [−] else [+]#time(calc.abs(error))]
+
+#let notice(body, severe: false) = block(
   width: 100%, breakable: false, inset: (x: 10pt, y: 8pt),
-  fill: rgb("#fdf3e1"), stroke: (left: 2.5pt + amber), body,
+  fill: rgb(if severe { "#fbe9e7" } else { "#fdf3e1" }), stroke: (left: 2.5pt + if severe { red } else { amber }), body,
 )
 
 // Names and values. A row whose value is empty is left out.
@@ -137,7 +140,10 @@
 }
 
 #let timeline(strip) = block(breakable: false, above: 1.4em, {
-  block(strong(typed(strip.camera)))
+  let clock = if strip.clock_error == none [No clock: times count from its first frame] else if strip.clock_error == 0 [
+    The recorder's clock
+  ] else [Clock #corrected-by(strip.clock_error)]
+  block(width: 100%, [#strong(typed(strip.camera)) #h(1fr) #text(size: 8.5pt, fill: muted, clock)])
   if strip.bars.values().any(spans => spans != ()) { chart(strip) } else {
     v(-0.3em) + text(size: 9.5pt, alarm[None of this camera's recordings has been read.])
   }

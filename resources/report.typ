@@ -12,9 +12,20 @@
   }
   groups
 }
-#let total(key) = data.sources.map(source => source.at(key)).sum(default: 0)
+// A file that changed and was added again counts once, as the new recording.
+#let current = data.sources.filter(source => source.replaced_by == none)
+#let replaced = data.sources.filter(source => source.replaced_by != none)
+#let total(key) = current.map(source => source.at(key)).sum(default: 0)
 #let labels(rows) = by("label", rows).len()
-#let clock(row) = if row.clock_start == none { quiet[none] } else { row.clock_start.slice(0, 19) }
+#let clock(row) = if row.clock_start == none { quiet[none] } else {
+  row.clock_start.slice(0, 19)
+  if row.clock_error != 0 [\ #text(size: 8pt, fill: muted, corrected-by(row.clock_error))]
+}
+// The rows of each finding's views. `view` tells a view's stills and clips from those of the others.
+#let view(row) = row.label + ", view " + str(row.view)
+#let by-view(rows) = by("of", rows.map(row => (..row, of: view(row))))
+#let linked = by("label", (data.incidents + data.bookmarks + data.other_verdicts).filter(row => row.view > 1))
+#let titled(row) = if row.label in linked { view(row) } else { row.label }
 #let camera(row) = typed(row.camera, run: 18)
 
 #let topics = by("topic", data.topics)
@@ -23,11 +34,12 @@
 #let about(row) = if several and row.topic != none [ #quiet[(#topics.at(row.topic).first().noun)]]
 #let unrecorded = data.coverage.filter(row => row.state == "not_recorded" and row.topic == data.topics.first().topic)
 
-#let stills = by("label", data.stills.enumerate().map(((place, row)) => (..row, picture: str(place) + ".jpg")))
-#let clips = by("label", data.clips)
-#let unread = data.sources.filter(source => source.format == none)
+#let stills = by-view(data.stills.enumerate().map(((place, row)) => (..row, picture: str(place) + ".jpg")))
+#let clips = by-view(data.clips)
+#let unread = current.filter(source => source.format == none)
 #let refused = data.left_out.filter(row => row.problem != none)
-#let skipped = data.left_out.len() - refused.len()
+#let programs = data.left_out.filter(row => row.problem == none and row.may_hold_footage)
+#let skipped = data.left_out.filter(row => not row.may_hold_footage)
 #let missing = data.sources.filter(source => source.check == "missing")
 
 #set document(title: "CCTV review: " + name, author: case.reviewer)
@@ -41,13 +53,22 @@
   ("Case reference", if case.reference != "" { typed(case.reference) }),
   ("Reviewer", typed(case.reviewer)),
   ("Written", case.written),
+  ("Signing key", if case.signing_key != none { hash(case.signing_key) }),
   ("Notes", if case.notes != "" { passage(case.notes) }),
   ("Redaction", if case.redacted [Parts of the pictures have been filled in black by the reviewer.]),
 )
 
+#if data.alterations != () {
+  notice(severe: true, {
+    alarm[This case does not agree with its audit log, so this report may be wrong.]
+    list(..data.alterations.slice(0, calc.min(data.alterations.len(), 8)).map(row => typed(row.problem)))
+    if data.alterations.len() > 8 [All #data.alterations.len() are in the table alterations.csv.]
+  })
+}
+
 = Summary
 
-This case has #count(data.sources.len(), "recording") from #count(data.cameras.len(), "camera"), lasting #length(total("duration")) in all.
+This case has #count(current.len(), "recording") from #count(data.cameras.len(), "camera"), lasting #length(total("duration")) in all.
 A model suggested where to look for #data.topics.map(it => it.noun).join(", ", last: " and "). Only a person's verdict makes a finding.
 
 #let tally(title, ..rows) = block(width: 100%, inset: 10pt, fill: wash, {
@@ -86,10 +107,21 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   The share of #topic.events that this model misses has not been measured.
 ]
 #notice(list(..(
-  if case.log_broken_at != none { alarm[The audit log has been altered, at or before entry #case.log_broken_at.] },
   if missing != () [*Missing when this was written:* #named(missing). Not checked, and no pictures are shown.],
+  if replaced != () [
+    *Changed after intake, and added again:* #named(replaced). Verdicts on the original are listed without pictures,
+    and say nothing of the new recording. Only the new one is counted in the times above.
+  ],
   if unread != () [*Not read at all,* and not counted in the times above: #named(unread).],
   if refused != () [*#count(refused.len(), "more file") could not be opened,* and may hold footage (@unjudged).],
+  if programs != () [
+    *#count(programs.len(), "program") (.exe) may hold footage,* as a recorder's self-playing export does, and
+    #if programs.len() == 1 [was] else [were] not opened (@unjudged).
+  ],
+  if sys.inputs.fontless != "0" [
+    *There was no font for #count(int(sys.inputs.fontless), "character").* Each is printed as its Unicode number,
+    in the form [U+…]. The JSON table has the text as typed.
+  ],
   if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
   if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
   ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #misses(topic)]),
@@ -97,12 +129,12 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 
 #if data.incidents != () {
   listing(
-    by("label", data.incidents).values(), "incidents.csv",
+    by-view(data.incidents).values(), "incidents.csv",
     ("Finding", "Camera", "Clock", "Source and file time", "Length"),
     rows => {
       let row = rows.first()
       let lasts = length(rows.map(it => it.end - it.start).sum())
-      (link(label(row.label), row.label) + about(row), camera(row), clock(row), [#row.source, #time(row.start)], lasts)
+      (link(label(view(row)), titled(row)) + about(row), camera(row), clock(row), [#row.source, #time(row.start)], lasts)
     },
     columns: (auto, 1fr, auto, auto, auto),
   )
@@ -110,7 +142,10 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 
 = Timelines
 
-#block(sticky: true, legend)
+#block(sticky: true, {
+  if data.strips.len() > 1 [All cameras are drawn to one scale: the full width is #length(data.strips.first().seconds).]
+  legend
+})
 #for strip in data.strips { timeline(strip) }
 
 #let pictures(rows) = grid(columns: (1fr,) * 3, column-gutter: 2.5mm, row-gutter: 3mm, ..rows.map(row => {
@@ -130,12 +165,24 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 
 #let finding(rows) = {
   let (first, last) = (rows.first(), rows.last())
-  [#heading(level: 2)[#first.label#about(first) #h(5pt) #text(weight: "regular", typed(first.camera))] #label(first.label)]
-  if first.label in stills { block(sticky: true, breakable: false, pictures(stills.at(first.label))) }
+  [#heading(level: 2)[#titled(first)#about(first) #h(5pt) #text(weight: "regular", typed(first.camera))] #label(view(first))]
+  if view(first) in stills { block(sticky: true, breakable: false, pictures(stills.at(view(first)))) }
   set text(size: 9.5pt)
-  let exported = by("sha256", clips.at(first.label, default: ())).values()
+  let exported = by("sha256", clips.at(view(first), default: ())).values()
+  let lost = replaced.filter(source => rows.any(row => row.source == source.source))
   block(breakable: first.note.len() > 1000 or first.note.matches("\n").len() > 10 or exported.len() > 4, facts(
-    ("Clock", if none in (first.clock_start, last.clock_end) [Not known] else [#first.clock_start to #last.clock_end]),
+    ..lost.map(source => ("Original lost", alarm[
+      This was marked on #source.source, whose file has since changed and become #source.replaced_by.
+      No picture or clip of the original can be made.
+    ])),
+    if none in (first.clock_start, last.clock_end) { ("Clock", [Not known]) } else if first.clock_error == 0 {
+      ("Recorder's clock", [#first.clock_start to #last.clock_end])
+    } else {
+      ("Corrected time", [
+        #first.clock_start to #last.clock_end \
+        The clock is #corrected-by(first.clock_error). The recorder's own, which the pictures may show, read #first.recorder_start at the start.
+      ])
+    },
     ..rows.map(row => ([Source #row.source], [#typed(row.file) \ #stretch(row), #frames(row)])),
     ("Note", if first.note != "" { passage(first.note) }),
     ("Same event as", first.same_event_as),
@@ -150,19 +197,22 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 = Incidents: a person's findings
 
 #if data.incidents == () [No stretch has been marked as an incident.]
-#for rows in by("label", data.incidents).values() { finding(rows) }
+#if data.incidents.any(row => row.view > 1) {
+  block(sticky: true)[Views that the reviewer linked show one incident, and are counted once.]
+}
+#for rows in by-view(data.incidents).values() { finding(rows) }
 
 = Bookmarks and other verdicts
 
 #if data.bookmarks == () [There are no bookmarks.] else {
   block(sticky: true)[A bookmark is a stretch that matters to the case without being an incident.]
 }
-#for rows in by("label", data.bookmarks).values() { finding(rows) }
+#for rows in by-view(data.bookmarks).values() { finding(rows) }
 
 == Unsure, and false alarms
 #listing(
   data.other_verdicts, "other_verdicts.csv", ("Verdict", "Source and file time", "Clock", "By, and note"),
-  row => (row.label + about(row), [#row.source, #stretch(row)], clock(row), typed(row.author + if row.note != "" { ": " + row.note }, run: 18)),
+  row => (titled(row) + about(row), [#row.source, #stretch(row)], clock(row), typed(row.author + if row.note != "" { ": " + row.note }, run: 18)),
   columns: (auto, auto, auto, 1fr),
 )
 
@@ -196,7 +246,16 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 #if refused != () {
   listing(refused, "left_out.csv", ("Could not be opened", "Why"), row => (typed(row.path), typed(row.problem)), columns: (1fr, 1fr))
 }
-#if skipped > 0 [Skipped as plainly not footage: #count(skipped, "file"), named in the table left\_out.csv.]
+#if programs != () {
+  listing(
+    programs, "left_out.csv", ("Not opened, and may hold footage", "Why"),
+    row => (typed(row.path), [A program. If it is a self-playing export, save its video with its own player, and add that.]),
+    columns: (1fr, 1fr),
+  )
+}
+#if skipped != () {
+  listing(skipped, "left_out.csv", ("Skipped as plainly not footage",), row => (typed(row.path),), columns: (1fr,))
+}
 
 == Watched by a person
 #listing(
@@ -211,6 +270,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 #let checks = (
   "hashed again": [Hashed for this report, and the same as at intake],
   "size and date": [Its size and date of change are as when it was last hashed],
+  "replaced": alarm[The hash at intake. No file at hand has it now],
   "missing": alarm[The file was missing, and could not be checked],
 )
 #let timings = (
@@ -229,7 +289,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   set text(size: 9.5pt)
   block(breakable: false, facts(
     ("Camera", typed(source.camera)),
-    ("Path", typed(source.path)),
+    ("Path", if not case.withheld { typed(source.path) }),
     ("SHA-256", [#if source.sha256 != none [#hash(source.sha256) \ ] #checks.at(source.check)]),
     ("Format", [#if source.format != none [#source.format, ]#source.bytes bytes]),
     ("Problem", if source.problem != none { alarm(typed(source.problem)) }),
@@ -284,7 +344,13 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   )}).join(),
   ("Scan", if case.model == none { none } else if case.thorough [Thorough: every stretch was decoded] else [Stretches that seemed still were judged idle without a full decode]),
   ("Software", case.software),
-  ("Audit log", [#case.log_entries entries. The last has the SHA-256 \ #hash(case.log_hash)]),
+  ("Audit log", [
+    #case.log_entries entries.
+    #if case.withheld [This package withholds] else [By default a package withholds] folders, computer accounts and earlier notes.
+    The last entry has the SHA-256 \
+    #hash(case.shared_log_hash) with those withheld, and \
+    #hash(case.full_log_hash) in full.
+  ]),
 )))
 
 == What this report does and does not show
@@ -295,5 +361,6 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 - File times count from a recording's first frame, which is frame 0. A range of time includes its start and not its end; a range of frames includes both. Clocks are the recorder's local time with any correction above, and are only as right as those two.
 - “Watched” means that Affray played the stretch on screen. It cannot tell how closely anyone looked.
 - A hash shows that a file has not changed since intake. It says nothing of what happened to it before.
-- Each entry of the audit log holds the hash of the one before, so a log that leads to the hash above has not been altered up to that entry. That does not prove that the names and times in it are true, since they come from the reviewer's computer, nor that the whole log was not rewritten before this report.
+- Each entry of the audit log holds the hash of the one before, so a log that leads to a hash above has not been altered up to that entry. That does not prove that the names and times in it are true, since they come from the reviewer's computer, nor that the whole log was not rewritten before this report.
+#if case.signing_key != none [- The package's signature shows that it is as the holder of the key on the first page made it. Get that key's fingerprint from the sender by another route.]
 - This report claims compliance with no standard.

@@ -129,7 +129,7 @@ def test_a_report_tells_of_an_altered_log(review, key, report):
     with closing(sqlite3.connect(review.case.folder / "case.sqlite")) as sql, sql:
         sql.execute("DROP TRIGGER log_no_delete")
         sql.execute("DELETE FROM log WHERE number = 2")
-    assert "audit log has been altered, at or before entry 2" in report()
+    assert "audit log has been altered or damaged, at or before entry 2" in report()
 
 
 def test_a_missing_source_is_said_so_and_stops_a_package(review, key, source, report, tmp_path):
@@ -189,11 +189,11 @@ def test_sha256sum_accepts_a_package(packaged):
 
 
 def test_verify_names_what_differs(packaged):
-    assert package.verify(packaged)[2:] == ([], [], [])
+    assert package.verify(packaged).intact
     (packaged / "report.pdf").write_bytes(b"other")
     (packaged / "clips/incident-001.mp4").unlink()
     (packaged / "stills/.extra").touch()
-    assert package.verify(packaged)[2:] == (
+    assert package.verify(packaged)[3:6] == (
         ["report.pdf"],
         ["clips/incident-001.mp4"],
         ["stills/.extra"],

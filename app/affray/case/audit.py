@@ -64,6 +64,10 @@ class Entry:
     def of(cls, text: str) -> Self:
         return cls(text, digest(text))
 
+    @property
+    def intact(self) -> bool:
+        return digest(self.text) == self.hash
+
     @cached_property
     def fields(self) -> Fields:
         """A line that cannot be read has the action `DAMAGED`, and breaks the chain."""
@@ -113,7 +117,7 @@ def first_break(entries: Iterable[Entry]) -> int | None:
     """The number of the first entry that breaks the chain of hashes, counting from 1."""
     previous = START
     for number, entry in enumerate(entries, 1):
-        if digest(entry.text) != entry.hash or entry.fields["previous"] != previous:
+        if not entry.intact or entry.fields["previous"] != previous:
             return number
         previous = entry.hash
     return None

@@ -43,6 +43,11 @@ R = TypeVar("R", bound=Record)
 Edits = dict[tuple[type, str], Record | None]
 
 
+def case_folder(path: Path) -> Path:
+    """A case may be named by its folder or by its database."""
+    return path.parent if path.name == FILE else path
+
+
 def is_case(path: Path) -> bool:
     return (path / FILE).is_file()
 
@@ -184,6 +189,12 @@ class Store:
     def log(self, action: str, **details: Any) -> None:
         with self.change() as change:
             change.log(action, **details)
+
+    def log_and_read(self, action: str, **details: Any) -> list[audit.Entry]:
+        """The log as it stands with this entry last, whatever other windows add after it."""
+        with self._lock, self._database.transaction() as sql:
+            audit.append(sql, self.refresh().details.reviewer, action, details)
+            return audit.read(sql)
 
     def entries(self) -> list[audit.Entry]:
         with self._database.reading() as sql:

@@ -1,5 +1,6 @@
 """Commands that export and check evidence."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -9,10 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from affray.cli.terminal import complain, progress_bar, time_value
+from affray.cli.terminal import complain, exit_if_altered, progress_bar, time_value
 from affray.core.span import Span
 
 if TYPE_CHECKING:
+    from affray.export.dossier import Dossier
     from affray.export.exhibit import Exhibit
     from affray.review.session import Review
 
@@ -67,6 +69,7 @@ def still(
     ):
         digest = export_still(review, exhibit, at, to, progress, caption=caption)
     typer.echo(f"{digest}  {output}")
+    exit_if_altered(case)
 
 
 @commands.command()
@@ -110,6 +113,7 @@ def clip(
         with progress_bar() as progress:
             digest = export_clip(review, plan, Destination(output, overwrite), progress)
     typer.echo(f"{digest}  {output}")
+    exit_if_altered(case)
 
 
 @commands.command()
@@ -134,6 +138,8 @@ def report(
     missing = [source.path for source in dossier.sources if source.check == "missing"]
     for path in missing:
         complain(f"{path} is missing: it was not checked, and the report has no pictures from it.")
+    _note_replaced(dossier)
+    exit_if_altered(case)
     raise typer.Exit(1 if missing else 0)
 
 
@@ -146,8 +152,12 @@ def package(
     caption: Captioned = False,
     no_sound: Silent = False,
     unredacted: Unredacted = False,
+    full_log: Annotated[
+        bool,
+        Option("--full-log", help="Withhold nothing: give folders, accounts and earlier notes."),
+    ] = False,
 ) -> None:
-    """Write a folder with the report, clips, stills, tables, audit log and their hashes."""
+    """Write a signed folder with the report, clips, stills, tables, audit log and their hashes."""
     from affray.export.exhibit import Style
     from affray.review.session import open_case
     from affray.workflows.reporting import export_package
@@ -160,19 +170,43 @@ def package(
         lead_out=lead_out or 0.0,
     )
     with open_case(case) as review, progress_bar() as progress:
-        seal = export_package(review, output, style, progress)
+        seal, dossier = export_package(review, output, style, progress, full_log=full_log)
     typer.echo(f"Wrote {output}. Its SHA256SUMS has the SHA-256 {seal}")
+    typer.echo(f"Signed with the key {dossier.case.signing_key}")
+    _note_replaced(dossier)
+    exit_if_altered(case)
+
+
+def _fingerprint(text: str) -> str:
+    if not (match := re.fullmatch(r"(?:SHA256:)?([A-Za-z0-9+/]{43})", text.strip())):
+        raise typer.BadParameter("a fingerprint is SHA256: and then 43 characters.")
+    return f"SHA256:{match[1]}"
 
 
 @commands.command()
-def verify(folder: Annotated[Path, Argument(metavar="DIR", help="A package.")]) -> None:
-    """Name any file of a package that was changed, is missing or was added."""
+def verify(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A package.")],
+    fingerprint: Annotated[
+        str | None,
+        Option(parser=_fingerprint, metavar="SHA256:…", help="The key that must have signed it."),
+    ] = None,
+) -> None:
+    """Check a package's files, signature, audit log and tables."""
     from affray.export import package
 
     with progress_bar() as progress:
-        found = package.verify(folder, progress)
-    typer.echo("\n".join(found.lines()))
+        found = package.verify(folder, progress, key=fingerprint)
+    typer.echo("\n".join([*found.lines(), *found.origin()]))
     raise typer.Exit(0 if found.intact else 1)
+
+
+def _note_replaced(dossier: "Dossier") -> None:
+    for source in dossier.sources:
+        if source.replaced_by:
+            typer.echo(
+                f"{source.file} changed after intake, and was added again. "
+                "Any verdicts on the original are listed without pictures or clips."
+            )
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, BadParameter, Option
 
-from affray.cli.terminal import complain, progress_bar
+from affray.cli.terminal import complain, exit_if_altered, progress_bar
 from affray.core.errors import AffrayError
 
 if TYPE_CHECKING:
@@ -119,6 +119,7 @@ def scan(
         scan_output.write_table(batch, csv_path)
     if not batch.recordings:
         complain("No footage was found there.")
+    exit_if_altered(case)
     if not (batch.recordings or batch.skipped) or any(it.problem for it in batch.recordings):
         raise typer.Exit(1)
 

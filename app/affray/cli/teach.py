@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from affray.cli.terminal import complain, progress_bar, time_value
+from affray.cli.terminal import complain, exit_if_altered, progress_bar, time_value
 from affray.core.span import Span
 from affray.core.timecode import format_time
 
@@ -44,6 +44,7 @@ def label(
     if clip.box is None:
         typer.echo("Nothing moves there that the model can see, so it has nothing to learn from.")
     typer.echo(f"Clip: {clip.file}\nCase: {clip.case_folder}")
+    exit_if_altered(clip.case_folder)
 
 
 @commands.command()

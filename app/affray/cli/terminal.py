@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 import typer
 
@@ -23,6 +24,22 @@ def complain(trouble: Exception | str) -> None:
     if isinstance(trouble, OSError) and trouble.strerror:
         trouble = ": ".join(filter(None, [str(trouble.filename or ""), trouble.strerror]))
     typer.echo(f"affray: {trouble}", err=True)
+
+
+def exit_if_altered(case: Path | None) -> None:
+    """The last step of a command that was given a case: name what was done to it outside Affray."""
+    if case is None:
+        return
+    from affray.case.integrity import alterations
+    from affray.case.store import Store, case_folder
+
+    with closing(Store(case_folder(case))) as store:
+        found = alterations(store)
+    for problem in found:
+        complain(f"WARNING: {problem}")
+    if found:
+        complain(f"{case} does not agree with its audit log. Restore it from a backup.")
+        raise typer.Exit(1)
 
 
 @contextmanager

@@ -31,8 +31,19 @@ class CaseRow:
     expected_misses: float | None  # the share of fights, at the model's own threshold
     software: str
     log_entries: int
-    log_hash: str  # of the last entry
+    log_hash: str  # of the last entry: in a package, of the last line of its log
     log_broken_at: int | None
+    full_log_hash: str  # of the last entry as the case has it
+    shared_log_hash: str  # of the same, with what is private withheld
+    withheld: bool = False
+    signing_key: str | None = None  # the fingerprint of the key that signs the package
+
+
+@dataclass(frozen=True)
+class AlterationRow:
+    """Something that was done to the case outside Affray."""
+
+    problem: str
 
 
 @dataclass(frozen=True)
@@ -59,11 +70,12 @@ class Where:
     end: float
     clock_start: str | None
     clock_end: str | None
+    clock_error: float | None  # the seconds that were taken off the recorder's clock
 
 
 @dataclass(frozen=True)
 class _Labelled:
-    label: str  # such as `Incident 3`; shared by its rows, if it runs on into a second file
+    label: str  # such as `Incident 3`; shared by the rows of all its files and linked views
 
 
 @dataclass(frozen=True)
@@ -80,6 +92,8 @@ class FindingRow(Where, _Labelled):
     same_event_as: str
     source_sha256: str | None
     topic: str | None  # None for a bookmark
+    view: int  # from 1; only linked views have more than one
+    recorder_start: str | None  # the clock before its correction
 
 
 @dataclass(frozen=True)
@@ -107,6 +121,7 @@ class ExportRow(Where, _Labelled):
     name: str | None  # None for a picture that is only in the PDF
     sha256: str | None
     form: str
+    view: int
 
 
 @dataclass(frozen=True)
@@ -133,6 +148,7 @@ class SourceRow:
     idle: float
     unjudged: float
     watched: float
+    replaced_by: str | None  # the source that its file became, once changed and added again
 
 
 @dataclass(frozen=True)
@@ -140,7 +156,8 @@ class LeftOutRow:
     """A file that was handed to the case, and is not one of its sources."""
 
     path: str
-    problem: str | None  # why it could not be opened; None if it is plainly not footage
+    problem: str | None  # why it could not be opened; None if it was skipped as not being video
+    may_hold_footage: bool
 
 
 @dataclass(frozen=True)
@@ -165,6 +182,7 @@ class Dossier:
     cameras: list[CameraRow]
     coverage: list[CoverageRow]
     watched: list[Where]
+    alterations: list[AlterationRow]
     clips: list[ExportRow] = field(default_factory=list)
     stills: list[ExportRow] = field(default_factory=list)
 

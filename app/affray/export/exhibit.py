@@ -60,6 +60,8 @@ class Exhibit:
 
     def caption(self, width: int) -> Caption:
         words = [self.reference, self.camera]
+        if self.clock and (error := self.clock.error):
+            words.append(f"clock corrected by {'-' if error > 0 else '+'}{format_time(abs(error))}")
         return Caption("  ·  ".join(filter(None, words)), width)
 
     def draw(

@@ -1,25 +1,15 @@
 """The PDF report. `resources/report.typ` has its words and its layout."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from affray.core.progress import Progress, part
-from affray.core.span import Span
 from affray.export import stills
 from affray.export.dossier import Dossier
 from affray.export.exhibit import Excerpt
+from affray.export.strips import Strip
 from affray.export.typesetting import typeset
-
-
-@dataclass(frozen=True)
-class Strip:
-    """One camera's timeline. Positions are shares of its length."""
-
-    camera: str
-    ticks: list[str]  # evenly spaced, from end to end
-    bars: dict[str, list[Span]]  # by coverage state, by kind of item, and `watched`
-    numbers: list[tuple[float, str]]  # of the incidents
 
 
 def write_report(

@@ -54,15 +54,20 @@ def render(
         pool.shutdown(cancel_futures=True)
 
 
-def telling_frames(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
-    """A frame from the beginning, the middle and the end; and at least one from each file."""
+def telling_frames(excerpts: Sequence[Excerpt], *, from_first: bool = False) -> list[Excerpt]:
+    """A frame from the beginning, the middle and the end; and at least one from each file.
+
+    With `from_first` the first of them is the very first frame, which someone chose.
+    """
     runs = [run for excerpt in excerpts for run in excerpt.readable()]
-    shots = []
+    shots: list[Excerpt] = []
     for place, run in enumerate(runs):
         count = len(range(place, max(STILLS, len(runs)), len(runs)))  # an even share of the stills
         ends = [len(run.frames) * step // count for step in range(count + 1)]
         for start, stop in pairwise(sorted(set(ends))):
             number = _best_frame(run.frames[start:stop], run.exhibit.index.keyframes)
+            if from_first and not shots:
+                number = run.frames.start
             shots.append(replace(run, frames=range(number, number + 1)))
     return shots
 

@@ -1,4 +1,4 @@
-"""From a board to the rows and timelines of a report."""
+"""From a board to the rows of a report."""
 
 import json
 import platform
@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 from affray.case import audit
-from affray.case.records import Mark, MarkKind, Presence, Scoring
+from affray.case.records import Mark, MarkKind, Scoring
 from affray.core.coverage import State
-from affray.core.span import Span, merge
-from affray.core.timecode import format_time
+from affray.core.span import Span
 from affray.export.dossier import (
+    AlterationRow,
     CameraRow,
     CaseRow,
     CoverageRow,
@@ -26,15 +26,36 @@ from affray.export.dossier import (
     Where,
 )
 from affray.export.exhibit import stamp
-from affray.export.report import Strip
+from affray.export.privacy import Privacy
 from affray.footage.writer import FFMPEG
 from affray.review.board import Board
 from affray.review.lanes import Lane
 from affray.review.sources import Source
 
-TICKS = 5
-FINEST = 1 / 1000  # of a timeline: bars that lie closer are drawn as one
 _LIBRARIES = ("av", "opencv-python-headless", "numpy", "typst")
+_SELF_PLAYING = ".exe"  # many recorders export footage inside its own player
+
+
+class MarkLabel(NamedTuple):
+    """Linked marks of one kind are views of one finding, and share its label."""
+
+    label: str
+    view: int
+    views: int
+
+
+def labelled_marks(board: Board) -> dict[MarkLabel, Mark]:
+    """Numbered in order of time."""
+    findings = defaultdict(list)
+    for item in board.queue("time", kinds=set(MarkKind) - {MarkKind.UNREVIEWED}):
+        findings[item.kind, item.link or item.key].append(board.inputs.records.marks[item.key])
+    labelled: dict[MarkLabel, Mark] = {}
+    counts = Counter[MarkKind]()
+    for (kind, _), marks in findings.items():
+        counts[kind] += 1
+        label = f"{kind.label.capitalize()} {counts[kind]}"
+        labelled |= {MarkLabel(label, view, len(marks)): it for view, it in enumerate(marks, 1)}
+    return labelled
 
 
 class ReportTables:
@@ -43,14 +64,16 @@ class ReportTables:
     def __init__(self, board: Board) -> None:
         self._board = board
         self._sources = {key: f"S{number}" for number, key in enumerate(board.timeline.slots, 1)}
-        marks, counts = board.inputs.records.marks, Counter[MarkKind]()
-        self.marks: dict[str, Mark] = {}  # by label
-        for item in board.queue("time", kinds=set(MarkKind) - {MarkKind.UNREVIEWED}):
-            counts[item.kind] += 1
-            label = f"{item.kind.label.capitalize()} {counts[item.kind]}"
-            self.marks[label] = marks[item.key]
+        self.marks = labelled_marks(board)
 
-    def dossier(self, log: Sequence[audit.Entry], hashed: set[str], *, redacted: bool) -> Dossier:
+    def dossier(
+        self,
+        log: Sequence[audit.Entry],
+        hashed: set[str],
+        alterations: Sequence[str],
+        *,
+        redacted: bool,
+    ) -> Dossier:
         """`hashed` are the recordings whose every byte has just been checked."""
         board = self._board
         sources = [board.sources[key] for key in self._sources]
@@ -72,8 +95,11 @@ class ReportTables:
             ],
             sources=[self._source(source, source.id in hashed) for source in sources],
             left_out=[
-                *(LeftOutRow(str(path), problem) for path, problem in board.left_out.refused),
-                *(LeftOutRow(str(path), None) for path in board.left_out.skipped),
+                *(LeftOutRow(str(path), why, True) for path, why in board.left_out.refused),
+                *(
+                    LeftOutRow(str(path), None, path.suffix.lower() == _SELF_PLAYING)
+                    for path in board.left_out.skipped
+                ),
             ],
             cameras=[_camera(lane) for lane in board.timeline.lanes.values()],
             coverage=[
@@ -89,6 +115,7 @@ class ReportTables:
                 for stretch in source.coverages[topic]
             ],
             watched=[Where(**self.where(it.id, span)) for it in sources for span in it.watched],
+            alterations=[AlterationRow(problem) for problem in alterations],
         )
 
     def where(self, recording: str, span: Span) -> dict[str, Any]:
@@ -104,10 +131,8 @@ class ReportTables:
             "clock_start": stamp(clock.corrected(span.start)) if clock else None,
             # The end itself may belong to the clock's next piece.
             "clock_end": stamp(clock.corrected(span.end - 1e-6)) if clock else None,
+            "clock_error": clock.error if clock else None,
         }
-
-    def strips(self) -> list[Strip]:
-        return [self._strip(lane) for lane in self._board.timeline.lanes.values()]
 
     def _case(self, log: Sequence[audit.Entry], redacted: bool) -> CaseRow:
         details, first = self._board.details, _topic(self._board.scorings[self._board.first_topic])
@@ -128,15 +153,17 @@ class ReportTables:
             expected_misses=first.expected_misses,
             software=", ".join(software),
             log_entries=len(log),
-            log_hash=log[-1].hash if log else audit.START,
+            log_hash=audit.last_hash(log),
             log_broken_at=audit.first_break(log),
+            full_log_hash=audit.last_hash(log),
+            shared_log_hash=audit.last_hash(Privacy(log).log(log)),
         )
 
     def _findings(self, kind: MarkKind) -> list[FindingRow]:
-        views = defaultdict(list)
-        for label, mark in self.marks.items():
-            if mark.link:
-                views[mark.link].append(label)
+        linked = defaultdict(list)
+        for (label, view, _), mark in self.marks.items():
+            if mark.link and view == 1:
+                linked[mark.link].append(label)
         return [
             FindingRow(
                 label=label,
@@ -148,18 +175,26 @@ class ReportTables:
                 author=mark.author,
                 decided=mark.at.isoformat(" ", "seconds"),
                 flag_score=mark.score,
-                same_event_as=", ".join(it for it in views.get(mark.link or "", ()) if it != label),
+                same_event_as=", ".join(
+                    it for it in linked.get(mark.link or "", ()) if it != label
+                ),
                 source_sha256=self._board.sources[part.recording].recording.sha256,
                 topic=mark.topic or None,
+                view=view,
+                recorder_start=stamp(clock.recorder(part.span.start)) if clock else None,
             )
-            for label, mark in self.marks.items()
+            for (label, view, _), mark in self.marks.items()
             if mark.kind is kind
             for part in mark.parts
+            for clock in [self._board.sources[part.recording].clock]
         ]
 
     def _source(self, source: Source, hashed: bool) -> SourceRow:
         recording, facts, clock = source.recording, source.recording.facts, source.clock
-        missing = recording.presence is Presence.MISSING
+        successor = self._sources.get(self._board.inputs.records.replaced.get(source.id, ""))
+        check = "hashed again" if hashed else "size and date"
+        if source.lost:
+            check = "replaced" if successor else "missing"
         return SourceRow(
             source=self._sources[source.id],
             camera=source.camera.name,
@@ -167,9 +202,11 @@ class ReportTables:
             path=str(source.path),
             bytes=recording.identity.size,
             sha256=recording.sha256,
-            check="missing" if missing else "hashed again" if hashed else "size and date",
+            check=check,
             status=source.status,
-            problem=source.problem,
+            problem=f"The file changed after intake, and was added again as {successor}."
+            if successor
+            else source.problem,
             warnings=" ".join(source.warnings),
             format=f"{facts.format}, {facts.rate:.4g} frames a second" if facts else None,
             timing=facts.timing if facts else None,
@@ -183,39 +220,8 @@ class ReportTables:
             idle=round(source.seconds(State.IDLE), 3),
             unjudged=round(source.unjudged, 3),
             watched=round(sum(span.length for span in source.watched), 3),
+            replaced_by=successor,
         )
-
-    def _strip(self, lane: Lane) -> Strip:
-        first = min(slot.span.start for slot in lane.slots)
-        length = max(slot.span.end for slot in lane.slots) - first or 1.0
-        offsets = {slot.source.id: slot.offset - first for slot in lane.slots}
-
-        def placed(recording: str, span: Span) -> Span:
-            return Span(*((offsets[recording] + time) / length for time in span))
-
-        bars: dict[str, list[Span]] = defaultdict(list)
-        for source in (slot.source for slot in lane.slots):
-            for stretch in source.coverage:
-                bars[stretch.state].append(placed(source.id, stretch.span))
-            bars["watched"] += [placed(source.id, span) for span in source.watched]
-            for item in self._board.by_recording.get(source.id, ()):
-                bars[item.kind] += [placed(*it) for it in item.parts if it.recording == source.id]
-        numbers = [
-            (placed(mark.parts[0].recording, mark.parts[0].span).start, label.split()[-1])
-            for label, mark in self.marks.items()
-            if mark.kind is MarkKind.INCIDENT and mark.parts[0].recording in offsets
-        ]
-        ticks = [self._tick(lane, first, length * step / (TICKS - 1)) for step in range(TICKS)]
-        merged = {kind: merge(spans, FINEST) for kind, spans in bars.items()}
-        return Strip(lane.camera.name, ticks, merged, numbers)
-
-    def _tick(self, lane: Lane, first: float, elapsed: float) -> str:
-        """The corrected clock by the last recording to have started, or else the time elapsed."""
-        read = [slot for slot in lane.slots if slot.source.duration] or lane.slots
-        started = [slot for slot in read if slot.offset <= first + elapsed] or read[:1]
-        if not (clock := started[-1].clock):
-            return format_time(elapsed, millis=False)
-        return clock.corrected(first + elapsed - started[-1].offset).strftime("%H:%M:%S\n%Y-%m-%d")
 
 
 def _topic(scoring: Scoring) -> TopicRow:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from affray.case import intake, known, models
 from affray.case.case import Case
 from affray.case.records import Part, Presence, Redactions, Watched, new_id
-from affray.case.store import FILE, is_case
+from affray.case.store import FILE, case_folder, is_case
 from affray.core.errors import AffrayError
 from affray.core.places import home
 from affray.core.progress import Progress, part, silent
@@ -132,7 +132,7 @@ class Review:
 
 def open_case(folder: Path) -> Review:
     """Open a case that exists, by its folder or its database."""
-    folder = _case_folder(folder)
+    folder = case_folder(folder)
     if not is_case(folder):
         raise AffrayError(f"{folder} is not a case: it holds no {FILE}.")
     return Review(folder)
@@ -142,10 +142,10 @@ def open_paths(
     paths: Sequence[Path], progress: Progress = silent, *, case: Path | None = None
 ) -> Review:
     """Open files, folders or a case. Footage goes to `case`, to earlier work, or to a new case."""
-    cases = [folder for folder in map(_case_folder, paths) if is_case(folder)]
+    cases = [folder for folder in map(case_folder, paths) if is_case(folder)]
     if len(cases) + bool(case) > 1:
         raise AffrayError("Open one case at a time.")
-    named = [path for path in paths if not is_case(_case_folder(path))]
+    named = [path for path in paths if not is_case(case_folder(path))]
     files, refused = intake.glance(discover(named).recordings, part(progress, 0, 0.5))
     if not (cases or files):
         nothing = f"There is no footage in {', '.join(map(str, paths))}."
@@ -164,10 +164,6 @@ def open_paths(
 def _union(runs: Sequence[range]) -> list[range]:
     merged = merge(Span(run.start, run.stop) for run in runs)
     return [range(int(first), int(stop)) for first, stop in merged]
-
-
-def _case_folder(path: Path) -> Path:
-    return path.parent if path.name == FILE else path
 
 
 def _start_case(title: str) -> Review:

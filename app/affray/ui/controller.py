@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from affray.case.integrity import alterations
 from affray.core.errors import AffrayError, Cancelled
 from affray.review.board import Board
 from affray.review.items import Item
@@ -34,6 +36,7 @@ class CaseController(QObject):
 
     changed = Signal()
     rescan_offered = Signal(str)  # why a new scan may find more; empty if there is no reason
+    checked = Signal(list)  # what was done to the case outside Affray
 
     def __init__(self, widget: QWidget, review: Review) -> None:
         super().__init__(widget)
@@ -53,12 +56,20 @@ class CaseController(QObject):
             lambda _: reason_to_rescan(review) or "", "The case's model could not be checked"
         )
         self._rescan_checker.answered.connect(self._offer_rescan)
+        self._auditor = self._helper(
+            lambda _: alterations(review.case), "The case could not be checked against its log"
+        )
+        self._auditor.answered.connect(self._tell_of_alterations)
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.applicationStateChanged.connect(self._check_on_return)
         self._poll = QTimer(self, interval=250)
         self._poll.timeout.connect(self._ask_for_summary)
         self._poll.start()
         self._ranker.ask()
         self._librarian.ask()
         self._rescan_checker.ask()
+        self._auditor.ask()
 
     @property
     def board(self) -> Board:
@@ -126,6 +137,14 @@ class CaseController(QObject):
 
     def _offer_rescan(self, _: object, reason: str) -> None:
         self.rescan_offered.emit(reason)
+
+    def _check_on_return(self, state: Qt.ApplicationState) -> None:
+        """Another program may have edited the case while the user was in it."""
+        if state is Qt.ApplicationState.ApplicationActive and self._poll.isActive():
+            self._auditor.ask()
+
+    def _tell_of_alterations(self, _: object, found: list[str]) -> None:
+        self.checked.emit(found)
 
     def _ask_for_summary(self) -> None:
         self._summariser.ask(self._changes)

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QFrame, QWidget
 from affray.case.records import Presence
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
+from affray.ui.messages import complain, first_lines
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.zones import ZoneTool
 from affray.ui.widgets import button, column, icon_button, label, row
 from affray.ui.wording import counted, trouble
 
+_ALTERED = "This case does not agree with its audit log."
 _RISK = "Your work is saved, even if playing this file closes Affray."
 _ZONE_HELP = "Drag a rectangle, or click a zone's corners and press Enter. Esc cancels."
 
@@ -55,6 +57,9 @@ class Notices(QWidget):
     ) -> None:
         super().__init__()
         self._controller, self._playhead = controller, playhead
+        self._alterations: list[str] = []
+        self.altered = Notice("Details…", self._list_alterations, "severe")
+        controller.checked.connect(self._about_alterations)
         self.lost = Notice("Find it…", actions.relink.trigger, "severe")
         self.case = Notice("Show", self.footage_wanted.emit)
         self.recording = Notice("Details…", actions.recording.trigger)
@@ -66,7 +71,14 @@ class Notices(QWidget):
         zone = Notice("Finish", zones.finish, "hint")
         self.setLayout(
             column(
-                self.lost, self.case, self.outdated, self.recording, self.barred, zone, spacing=1
+                self.altered,
+                self.lost,
+                self.case,
+                self.outdated,
+                self.recording,
+                self.barred,
+                zone,
+                spacing=1,
             )
         )
         zones.changed.connect(lambda: zone.say(_ZONE_HELP if zones.sketch else ""))
@@ -77,13 +89,22 @@ class Notices(QWidget):
     def _refresh(self) -> None:
         summary, lost = self._controller.summary, defaultdict(list)
         for source in summary.lost:
-            lost[source.recording.presence].append(source.path.name)
+            if source.id not in summary.board.inputs.records.replaced:  # the new one has a warning
+                lost[source.recording.presence].append(source.path.name)
         self.lost.say("\n".join(f"{_first_of(names)}: {why.advice}" for why, names in lost.items()))
         alone = len(summary.board.sources) == 1  # then the recording's own notice says it all
         count = len(summary.board.left_out.refused) + (0 if alone else summary.faulty)
         warning = f"{counted(count, 'file')} could not be read in full, and may hide an incident."
         self.case.say(warning if count else "")
         self._about_the_recording()
+
+    def _about_alterations(self, found: list[str]) -> None:
+        self._alterations = found
+        self.altered.say(f"{_ALTERED} {found[0]}" if found else "")
+
+    def _list_alterations(self) -> None:
+        advice = "Every report will say so. Restore the case from a backup, if you have one."
+        complain(self, f"{first_lines(self._alterations, 20)}\n\n{advice}", _ALTERED.rstrip("."))
 
     def _about_the_recording(self) -> None:
         source = self._playhead.slot.source

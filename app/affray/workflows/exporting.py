@@ -1,6 +1,7 @@
 """Exporting clips and stills, from a case or from a bare file, and keeping redactions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -76,12 +77,10 @@ def export_clip(
 ) -> str:
     """Returns the clip's SHA-256. With a review, the sources are checked and the export logged."""
     _prepare(review, clip.excerpts, to, clip.suffixes, part(progress, 0, 0.2))
-    with to.file() as scratch:
+    with logged_export(review, "clip", to.path) as logged, to.file() as scratch:
         clip.write(scratch, to.path.suffix, part(progress, 0.2, 1))
-        digest = sha256(scratch)
-        if review:
-            log_export(review, "clip", to.path, digest, **clip_details(clip))
-    return digest
+        logged.update(clip_details(clip), sha256=sha256(scratch))
+    return logged["sha256"]
 
 
 def export_still(
@@ -97,13 +96,15 @@ def export_still(
     number = exhibit.index.frame_on_show(time)
     shot = Excerpt(exhibit, range(number, number + 1))
     _prepare(review, [shot], to, [".png"], progress)
-    with Reader(exhibit.index) as reader, to.file() as scratch:
+    with (
+        logged_export(review, "still", to.path) as logged,
+        Reader(exhibit.index) as reader,
+        to.file() as scratch,
+    ):
         scratch.write_bytes(stills.png(exhibit, reader.picture(number), caption=caption))
-        digest = sha256(scratch)
-        if review:
-            details = {"frames": _frames([shot]), "caption": caption, "redacted": bool(shot.masks)}
-            log_export(review, "still", to.path, digest, **details)
-    return digest
+        logged.update(frames=_frames([shot]), caption=caption, redacted=bool(shot.masks))
+        logged.update(sha256=sha256(scratch))
+    return logged["sha256"]
 
 
 def check_sources(review: Review, recordings: Sequence[str], progress: Progress) -> None:
@@ -129,9 +130,27 @@ def clip_details(clip: Clip) -> dict[str, Any]:
     return {"frames": _frames(clip.excerpts), **asdict(clip.style), "redacted": clip.redacted}
 
 
-def log_export(review: Review, what: str, path: Path, digest: str, **details: Any) -> None:
-    """Call this before the export takes its name, so that none exists without its entry."""
-    review.case.log(f"export {what}", path=path.absolute(), sha256=digest, **details)
+@contextmanager
+def logged_export(review: Review | None, what: str, path: Path) -> Iterator[dict[str, Any]]:
+    """Log an export, with the details that the block fills in, once the block has renamed it.
+
+    Its beginning is logged first, so that even after a kill none exists without a trace.
+    """
+    details: dict[str, Any] = {"path": path.absolute()}
+    if review is None:
+        yield details
+        return
+    review.case.log(f"{what} begun", **details)
+    try:
+        yield details
+    except BaseException:
+        with suppress(AffrayError):  # the first error is the one to report
+            review.case.log(f"{what} abandoned", path=details["path"])
+        raise
+    try:
+        review.case.log(f"export {what}", **details)
+    except AffrayError as error:
+        raise AffrayError(f"{path} was written, but the log has only its start. {error}") from error
 
 
 def _prepare(

@@ -2,35 +2,44 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from affray.case import intake
 from affray.case.audit import Entry
+from affray.case.integrity import alterations
 from affray.case.records import MarkKind, Presence, Recording
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
 from affray.export import package, stills
 from affray.export.clips import plan_clips
+from affray.export.consistency import ASSEMBLED
 from affray.export.destination import Destination, check_folder, new_folder
 from affray.export.dossier import Dossier, ExportRow, write_tables
-from affray.export.exhibit import PLAIN, Excerpt, Style
+from affray.export.exhibit import PLAIN, Excerpt, Exhibit, Style
+from affray.export.privacy import Privacy
 from affray.export.redaction import overlap
 from affray.export.report import write_report
-from affray.export.tables import ReportTables
+from affray.export.signing import SigningKey
+from affray.export.strips import camera_strips
+from affray.export.tables import MarkLabel, ReportTables
 from affray.review.session import Review
 from affray.workflows.exporting import (
     case_exhibit,
     check_sources,
     clip_details,
-    log_export,
+    logged_export,
     source_paths,
 )
 
 _PICTURED = (MarkKind.INCIDENT, MarkKind.BOOKMARK)
+
+
+class Packaged(NamedTuple):
+    seal: str  # the SHA-256 of its SHA256SUMS, by which a recipient can tell that it is this one
+    dossier: Dossier
 
 
 def export_report(
@@ -46,47 +55,61 @@ def export_report(
     if tables:
         check_folder(tables)
     hashed = _check_case(review, part(progress, 0, 0.3), whole=False)
-    draft = _Draft(review, hashed, redacted)
-    clips = list(draft.logged_clips())
-    dossier = draft.dossier(clips, [draft.row(*shot) for shot in draft.shots])
-    with to.file() as scratch, ExitStack() as stack:
-        draft.write_report(scratch, dossier, part(progress, 0.3, 1))
-        if tables:
-            write_tables(dossier, stack.enter_context(new_folder(tables)))
-        log_export(review, "report", to.path, sha256(scratch), redacted=dossier.case.redacted)
+    with logged_export(review, "report", to.path) as logged:
+        draft = _Draft(review, hashed, redacted)
+        clips = list(draft.logged_clips())
+        dossier = draft.dossier(clips, [draft.row(*shot) for shot in draft.shots])
+        with to.file() as scratch:
+            draft.write_report(scratch, dossier, part(progress, 0.3, 1))
+            if tables:
+                with logged_export(review, "tables", tables), new_folder(tables) as folder:
+                    write_tables(dossier, folder)
+            logged.update(sha256=sha256(scratch), redacted=dossier.case.redacted)
     return dossier
 
 
 def export_package(
-    review: Review, folder: Path, style: Style = PLAIN, progress: Progress = silent
-) -> str:
-    """Returns the SHA-256 of its SHA256SUMS, by which a recipient can tell that it is this one."""
+    review: Review,
+    folder: Path,
+    style: Style = PLAIN,
+    progress: Progress = silent,
+    *,
+    full_log: bool = False,
+) -> Packaged:
+    """Without `full_log`, folders, computer accounts and earlier notes are withheld throughout."""
     check_folder(folder)
+    key = SigningKey()
     hashed = _check_case(review, part(progress, 0, 0.2), whole=True)
-    draft = _Draft(review, hashed, style.redacted)
-    with new_folder(folder) as scratch:
+    with logged_export(review, "package", folder) as logged, new_folder(folder) as scratch:
+        draft = _Draft(review, hashed, style.redacted, withhold=not full_log)
         for name in ("clips", "stills", "tables"):
             (scratch / name).mkdir()
         clips, details = draft.write_clips(scratch, style, part(progress, 0.2, 0.8))
         pictures = list(draft.write_stills(scratch, style, part(progress, 0.8, 0.9)))
-        review.case.log("package assembled", path=folder.absolute(), clips=details)
-        draft.log = review.case.entries()
-        dossier = draft.dossier(clips, pictures)
+        logged.update(clips=details, key=key.public.fingerprint, full_log=full_log)
+        hashes = [{"path": row.name, "sha256": row.sha256} for row in pictures]
+        draft.log = review.case.log_and_read(ASSEMBLED, **logged, stills=hashes)
+        dossier = draft.dossier(clips, pictures, key.public.fingerprint)
         draft.write_report(scratch / "report.pdf", dossier, part(progress, 0.9, 0.97))
         write_tables(dossier, scratch / "tables")
-        seal = package.seal(scratch, draft.log, part(progress, 0.97, 1))
-        log_export(review, "package", folder, seal, clips=details)
-    return seal
+        log = draft.log if full_log else Privacy(draft.log).log(draft.log)
+        logged.update(sha256=package.seal(scratch, log, key, part(progress, 0.97, 1)))
+    return Packaged(logged["sha256"], dossier)
 
 
 def _check_case(review: Review, progress: Progress, *, whole: bool) -> set[str]:
-    """Hash the sources that give pictures and any in doubt, or else the `whole` case."""
+    """Hash the sources that give pictures and any in doubt, or else the `whole` case.
+
+    A file that changed and was added again is checked as the new recording, and not as the old.
+    """
     intake.check_all(review.case)
     records = review.case.records
     marks = [mark for mark in records.marks.values() if mark.kind in _PICTURED]
     pictured = {piece.recording for mark in marks for piece in mark.parts}
 
     def wanted(recording: Recording) -> bool:
+        if recording.id in records.replaced:
+            return False
         if recording.presence is Presence.MISSING:
             return whole and recording.id in pictured
         in_doubt = recording.presence is Presence.CHANGED or intake.needs_hash(recording)
@@ -100,10 +123,23 @@ def _check_case(review: Review, progress: Progress, *, whole: bool) -> set[str]:
 class _Draft:
     """A case at one moment, with the frames of each incident and bookmark."""
 
-    def __init__(self, review: Review, hashed: set[str], redacted: bool) -> None:
-        self._tables, self._hashed = ReportTables(review.refresh()), hashed
+    def __init__(
+        self, review: Review, hashed: set[str], redacted: bool, *, withhold: bool = False
+    ) -> None:
+        self._board, self._hashed = review.refresh(), hashed
+        self._tables = ReportTables(self._board)
+        self._alterations = alterations(review.case)
         self.log = review.case.entries()
-        exhibit = cache(partial(case_exhibit, review, redacted=redacted))
+        self._privacy = privacy = Privacy(self.log) if withhold else None
+
+        @cache
+        def exhibit(recording: str) -> Exhibit:
+            found = case_exhibit(review, recording, redacted=redacted)
+            if privacy:  # a caption shows these two
+                camera, reference = map(privacy.name, (found.camera, found.reference))
+                return replace(found, camera=camera, reference=reference)
+            return found
+
         self._subjects = {
             label: [Excerpt(exhibit(piece.recording), piece.frames) for piece in mark.parts]
             for label, mark in self._tables.marks.items()
@@ -116,23 +152,34 @@ class _Draft:
         self.shots = [
             (label, shot)
             for label, subject in self._subjects.items()
-            for shot in stills.telling_frames(subject)
+            for shot in stills.telling_frames(
+                subject, from_first=self._tables.marks[label].kind is MarkKind.BOOKMARK
+            )
         ]
 
-    def dossier(self, clips: list[ExportRow], pictures: list[ExportRow]) -> Dossier:
-        dossier = self._tables.dossier(self.log, self._hashed, redacted=self._redacted)
-        return replace(dossier, clips=clips, stills=pictures)
+    def dossier(
+        self, clips: list[ExportRow], pictures: list[ExportRow], signing_key: str | None = None
+    ) -> Dossier:
+        dossier = self._tables.dossier(
+            self.log, self._hashed, self._alterations, redacted=self._redacted
+        )
+        case = replace(dossier.case, signing_key=signing_key)
+        if self._privacy:
+            case = replace(case, withheld=True, log_hash=case.shared_log_hash)
+        dossier = replace(dossier, case=case, clips=clips, stills=pictures)
+        return self._privacy.rows(dossier) if self._privacy else dossier
 
     def row(
         self,
-        label: str,
+        label: MarkLabel,
         excerpt: Excerpt,
         name: str | None = None,
         digest: str | None = None,
         form: str = "",
     ) -> ExportRow:
         return ExportRow(
-            label=label,
+            label=label.label,
+            view=label.view,
             **self._tables.where(excerpt.exhibit.recording, excerpt.span),
             first_frame=excerpt.frames[0],
             last_frame=excerpt.frames[-1],
@@ -143,7 +190,9 @@ class _Draft:
 
     def write_report(self, path: Path, dossier: Dossier, progress: Progress) -> None:
         shots = [shot for _, shot in self.shots]
-        write_report(path, dossier, self._tables.strips(), shots, progress)
+        strips = camera_strips(self._board, self._tables.marks)
+        strips = self._privacy.rows(strips) if self._privacy else strips
+        write_report(path, dossier, strips, shots, progress)
 
     def write_clips(
         self, folder: Path, style: Style, progress: Progress
@@ -166,7 +215,7 @@ class _Draft:
         return rows, logged
 
     def write_stills(self, folder: Path, style: Style, progress: Progress) -> Iterator[ExportRow]:
-        counts = Counter[str]()
+        counts = Counter[MarkLabel]()
         encode = partial(stills.png, caption=style.caption)
         files = stills.render([shot for _, shot in self.shots], encode, progress)
         for (label, shot), png in zip(self.shots, files, strict=True):
@@ -192,9 +241,9 @@ class _Draft:
 
 
 def _clips_in(log: Sequence[Entry]) -> Iterable[dict[str, Any]]:
-    """Each once, however often the same file was written."""
+    """Each once, however often the same file was written. An altered entry is not believed."""
     clips = []
-    for fields in (entry.fields for entry in log):
+    for fields in (entry.fields for entry in log if entry.intact):
         if fields["action"] == "export clip":
             clips.append(fields["details"])
         elif fields["action"] == "export package":
@@ -212,7 +261,8 @@ def _form(clip: dict[str, Any]) -> str:
     return ", ".join(filter(None, words))
 
 
-def _file_name(label: str, place: int) -> str:
+def _file_name(label: MarkLabel, place: int) -> str:
     """Such as `incident-003-2`: plain ASCII, which every checksum tool and file system takes."""
-    kind, number = label.lower().split()
-    return f"{kind}-{int(number):03}" + (f"-{place}" if place else "")
+    kind, number = label.label.lower().split()
+    view = f"-view-{label.view}" if label.views > 1 else ""
+    return f"{kind}-{int(number):03}{view}" + (f"-{place}" if place else "")

@@ -9,7 +9,10 @@ from PySide6.QtWidgets import QWidget
 from affray.case.records import MarkKind
 from affray.core.progress import Progress
 from affray.export.destination import Destination, check_folder
+from affray.export.dossier import Dossier
 from affray.export.exhibit import Style
+from affray.export.privacy import Privacy
+from affray.export.tables import labelled_marks
 from affray.review.session import Review
 from affray.ui.export.form import ExportForm, Work
 from affray.ui.messages import inform
@@ -27,7 +30,7 @@ class _CaseForm(ExportForm):
     def summarise(self) -> None:
         """Show what the export will contain, and what the report will list as unfinished."""
         board = self.review.board
-        kinds = Counter(item.kind for item in board.items.values())
+        kinds = Counter(it.kind for label, it in labelled_marks(board).items() if label.view == 1)
         found = [counted(kinds[kind], kind) for kind in (MarkKind.INCIDENT, MarkKind.BOOKMARK)]
         sources = counted(len(board.sources), "recording")
         self.fact("It will hold", f"{' and '.join(found)}, from {sources}.")
@@ -60,7 +63,7 @@ class ReportDialog(_CaseForm):
             dossier = export_report(review, to, progress, tables=tables, redacted=redacted)
             missing = sum(source.check == "missing" for source in dossier.sources)
             caveat = f", with {counted(missing, 'recording')} missing" if missing else ""
-            return f"Exported the report to {to.path}{caveat}"
+            return f"Exported the report to {to.path}{caveat}{_warning(dossier)}"
 
         return export
 
@@ -72,15 +75,24 @@ class PackageDialog(_CaseForm):
         self.sound = self.option("Keep the sound", checked=True, name="Options")
         self.caption = self.caption_option()
         self.redacted = self.redaction_option()
+        self.full_log = self.option("Give the full log, with folders, accounts and earlier notes")
         self.summarise()
+        reviewer = review.board.details.reviewer
+        if (alias := Privacy([]).name(reviewer)) != reviewer:
+            self.fact(
+                "Reviewer",
+                f"“{alias}”, since “{reviewer}” is this computer's account. "
+                "To be named, cancel and press Ctrl+I.",
+            )
         self.say(
             "A new folder with the report, clips, stills, tables, the audit log and the hash of "
-            "every file. Each recording is first checked against its intake hash."
+            "every file, signed with your key. Each recording is first checked against its "
+            "intake hash."
         )
 
     def work(self, to: Destination) -> Work:
         check_folder(to.path)
-        review = self.review
+        review, full_log = self.review, self.full_log.isChecked()
         style = Style(
             caption=self.caption.isChecked(),
             redacted=self.redacted.isChecked(),
@@ -90,10 +102,12 @@ class PackageDialog(_CaseForm):
         )
 
         def export(progress: Progress) -> str:
-            seal = export_package(review, to.path, style, progress)
+            seal, dossier = export_package(review, to.path, style, progress, full_log=full_log)
             return (
-                f"Exported the package to {to.path}\n\nSend this SHA-256 of its SHA256SUMS by "
-                f"another route, so that the recipient can tell that it is unchanged:\n\n{seal}"
+                f"Exported the package to {to.path}{_warning(dossier)}\n\n"
+                "Send your key's fingerprint by another route, so that the recipient can tell "
+                f"that the package is yours, and unchanged:\n\n{dossier.case.signing_key}\n\n"
+                f"Its SHA256SUMS has the SHA-256 {seal}"
             )
 
         return export
@@ -101,3 +115,7 @@ class PackageDialog(_CaseForm):
     def announcer(self) -> Callable[[str], object]:
         """Use a message box, so that the hash can be copied from it."""
         return partial(inform, main_window(self), title="Evidence package")
+
+
+def _warning(dossier: Dossier) -> str:
+    return ". It warns that the case was altered outside Affray." if dossier.alterations else ""

@@ -1,4 +1,4 @@
-"""Checking an evidence package against its list of hashes."""
+"""Checking an evidence package against its signed list of hashes."""
 
 from functools import partial
 from pathlib import Path
@@ -12,8 +12,9 @@ from affray.ui.tasks import run_task
 
 def verify(parent: QWidget, folder: Path) -> None:
     def show(found: package.Differences) -> None:
-        *files, seal = found.lines()
-        words = f"{first_lines(files, 20)}\n\n{seal}"
+        words = "\n\n".join([first_lines(found.lines(), 20), *found.origin()])
+        if found.fingerprint:
+            words += "\n\nCompare the key with the fingerprint that the sender gave you."
         if found.intact:
             inform(parent, words, "The package is intact")
         else:

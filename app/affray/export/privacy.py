@@ -1,0 +1,95 @@
+"""Withholding what is private to the reviewer's computer: folders, accounts and old notes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass, replace
+from pathlib import PureWindowsPath
+from typing import Any, TypeVar
+
+from affray.case import audit
+from affray.case.audit import Entry
+from affray.core.documents import to_json
+
+T = TypeVar("T")
+
+WITHHELD = "(withheld)"
+
+# Text is treated by the name of the field that holds it. Any other field loses its folders.
+_TYPED = {"note", "notes", "title", "clock_reference"}
+_NAMES = {"who", "account", "reviewer", "author", "title", "reference", "camera", "name", "model"}
+_PATHS = {"path", "was"}
+_MESSAGES = {"problem", "warnings"}
+# These files repeat the notes of their day, so a guess at one could be tried against their hashes.
+_EXPORTS_WITH_NOTES = {"export report", "export package"}
+
+# From the root to the last separator. A folder's name may hold spaces, but ": " ends a path.
+_FOLDERS = re.compile(r"(?<![\w.])(?:[A-Za-z]:)?[\\/](?=\S)(?:(?:(?!: ).)*[\\/])?")
+
+
+class Privacy:
+    """Each account that the log names gets a number, by which its work can still be followed."""
+
+    def __init__(self, log: Sequence[Entry]) -> None:
+        accounts = [*(entry.fields["account"] for entry in log), audit.account()]
+        distinct = dict.fromkeys(account.casefold() for account in accounts if account)
+        self._aliases = {it: f"Unnamed user {number}" for number, it in enumerate(distinct, 1)}
+        names = "|".join(map(re.escape, sorted(distinct, key=len, reverse=True)))
+        self._as_word = re.compile(rf"(?<!\w)(?:{names})(?!\w|\.\w)", re.IGNORECASE)
+
+    def name(self, name: str) -> str:
+        """A reviewer is at first named after the account, and a case or camera after a folder."""
+        if with_site := re.fullmatch(r"(.+) \((.+)\)", name):
+            return "{} ({})".format(*map(self.name, with_site.groups()))
+        return self._aliases.get(name.strip().casefold(), name)
+
+    def rows(self, rows: T) -> T:
+        """Dataclasses, or lists of them. Their notes are today's, and stay as typed."""
+        return self._value("", rows, keep_typed=True)
+
+    def log(self, log: Sequence[Entry]) -> list[Entry]:
+        """The same entries, in a chain of their own that a longer log will begin with.
+
+        A stored hash is given only if its entry has a salt. It then stands for all before it too.
+        """
+        shared: list[Entry] = []
+        for entry in log:
+            stored = entry.fields
+            public = {name: it for name, it in stored.items() if name not in ("salt", "writes")}
+            public = self._value("", public, keep_typed=False)
+            if stored["action"] in _EXPORTS_WITH_NOTES:
+                public["details"]["sha256"] = WITHHELD
+            if "salt" in stored:
+                public["full"] = entry.hash
+            shared.append(Entry.of(to_json(public | {"previous": audit.last_hash(shared)})))
+        return shared
+
+    def _value(self, field: str, value: Any, *, keep_typed: bool) -> Any:
+        def within(name: str, part: Any) -> Any:
+            return self._value(name, part, keep_typed=keep_typed)
+
+        match field, value:
+            case _, str() if value and field in _TYPED and not keep_typed:
+                return WITHHELD
+            case _, str():
+                return self._text(field, value)
+            case "refused", [str(path), str(problem)]:
+                return [within("path", path), within("problem", problem)]
+            case _, list():
+                return [within(field, part) for part in value]
+            case _, dict():
+                return {name: within(name, part) for name, part in value.items()}
+            case _ if is_dataclass(value) and not isinstance(value, type):
+                names = [it.name for it in fields(value)]
+                return replace(value, **{it: within(it, getattr(value, it)) for it in names})
+        return value
+
+    def _text(self, field: str, text: str) -> str:
+        if field in _NAMES:
+            return self.name(text)
+        if field in _TYPED:
+            return text
+        # A case may come from another system. A Windows path takes both kinds of separator.
+        if field in _PATHS and (path := PureWindowsPath(text)).anchor:
+            return self.name(path.name)
+        text = _FOLDERS.sub("", text)
+        return self._as_word.sub(lambda it: self.name(it[0]), text) if field in _MESSAGES else text
