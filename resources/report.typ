@@ -254,7 +254,9 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   )
 }
 #if skipped != () {
-  listing(skipped, "left_out.csv", ("Skipped as plainly not footage",), row => (typed(row.path),), columns: (1fr,))
+  let names = skipped.slice(0, calc.min(skipped.len(), 40)).map(row => typed(row.path.split(regex(`[\\/]`.text)).last()))
+  [Skipped as plainly not footage: #count(skipped.len(), "file"), named in the table left\_out.csv. ]
+  text(size: 9pt, quiet(names.join(", ") + if skipped.len() > names.len() [ and others]))
 }
 
 == Watched by a person

@@ -17,6 +17,7 @@ WITHHELD = "(withheld)"
 # Text is treated by the name of the field that holds it. Any other field loses its folders.
 _TYPED = {"note", "notes", "title", "clock_reference"}
 _NAMES = {"who", "account", "reviewer", "author", "title", "reference", "camera", "name", "model"}
+_VERBATIM = {"file", "key", "signing_key"}  # a fingerprint may look like a path
 _PATHS = {"path", "was"}
 _MESSAGES = {"problem", "warnings"}
 # These files repeat the notes of their day, so a guess at one could be tried against their hashes.
@@ -86,7 +87,7 @@ class Privacy:
     def _text(self, field: str, text: str) -> str:
         if field in _NAMES:
             return self.name(text)
-        if field in _TYPED:
+        if field in _TYPED | _VERBATIM:
             return text
         # A case may come from another system. A Windows path takes both kinds of separator.
         if field in _PATHS and (path := PureWindowsPath(text)).anchor:
