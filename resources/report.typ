@@ -18,7 +18,7 @@
 #let total(key) = current.map(source => source.at(key)).sum(default: 0)
 #let labels(rows) = by("label", rows).len()
 #let clock(row) = if row.clock_start == none { quiet[none] } else {
-  row.clock_start.slice(0, 19)
+  row.clock_start.slice(0, 19) + text(size: 8pt, fill: muted, row.clock_start.slice(23))
   if row.clock_error != 0 [\ #text(size: 8pt, fill: muted, corrected-by(row.clock_error))]
 }
 // The rows of each finding's views. `view` tells a view's stills and clips from those of the others.

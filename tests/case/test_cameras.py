@@ -1,8 +1,24 @@
+from datetime import datetime
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from affray.case.cameras import guess_camera, unused_name
+from affray.case.cameras import CameraNames, guess_camera, guess_cameras
+from affray.footage.clock import clock_from_name
+
+LABELS = st.from_regex(r"(D|Aisle |cam|192\.0\.2\.)[0-9]{1,2}(_[0-9]{2})?", fullmatch=True)
+YEARS = datetime(2000, 1, 1), datetime(2040, 1, 1)
+LAYOUTS = [
+    "{}_%Y%m%d%H%M%S",
+    "{}_%Y_%m_%d_%H_%M_%S",
+    "{} %Y-%m-%d %I.%M.%S %p",
+    "{} - %d %b %Y %H.%M.%S",
+    "%Y-%m-%d_%H-%M-%S_{}",
+    "{}/%Y/%m/%d/%H-%M-%S",
+    "%Y-%m-%d/%H/{}/%M.%S",
+]
 
 CAMERAS = {
     "ch01": ["a/ch01_20190306074318.mp4", "a/2019-03-07/ch01_20190307000000.mp4"],
@@ -45,5 +61,18 @@ def test_two_recorders_with_the_same_channel_stay_apart():
         guess_camera(PurePosixPath(f"/{it}/ch01_20190306074318.mp4")) for it in ("shop", "bar")
     )
     assert shop.origin != bar.origin
-    assert unused_name(bar, {"ch01"}) == "ch01 (bar)"
-    assert unused_name(bar, {"ch01", "ch01 (bar)"}) == "ch01 (2)"
+    assert CameraNames(["ch01"]).of(bar) == "ch01 (bar)"
+    assert CameraNames(["ch01", "ch01 (bar)"]).of(bar) == "ch01 (2)"
+    assert CameraNames([], [shop, bar]).of(shop) == "ch01 (shop)"
+
+
+@given(LABELS, LABELS, st.sampled_from(LAYOUTS), st.datetimes(*YEARS), st.datetimes(*YEARS))
+def test_a_label_alone_decides_the_camera_and_never_the_clock(one, other, layout, early, late):
+    paths = [
+        PurePosixPath("/evidence", start.strftime(layout).format(label) + ".mp4")
+        for label, start in [(one, early), (one, late), (other, late)]
+    ]
+    first, second, third = (guess.origin for guess in guess_cameras(paths))
+    assert first == second
+    assert (second == third) == (one == other)
+    assert clock_from_name(paths[0]).start == early.replace(microsecond=0)

@@ -2,7 +2,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from affray.footage.clock import clock_from_name
+from affray.footage.clock import clock_from_name, doubt_about_name
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,28 @@ from affray.footage.clock import clock_from_name
         ("A231130_171422_171436.265", "2023-11-30 17:14:22"),
         ("2023-08-06_13-54-20-front.mp4", "2023-08-06 13:54:20"),
         ("2020-01-01/door 2023-03-26 02.30.00.mkv", "2023-03-26 02:30:00"),
+        ("yard_2026-03-14_09-30-00_PM.mp4", "2026-03-14 21:30:00"),
+        ("yard 2026-03-14 12-05-00 AM.mp4", "2026-03-14 00:05:00"),
+        ("yard 2026-03-14 12-05-00 p.m..mp4", "2026-03-14 12:05:00"),
+        ("2026-03-14_09-30-00_PMR room.mp4", "2026-03-14 09:30:00"),
+        ("Recording 2026-03-14 at 9.30.00\u202fPM.mov", "2026-03-14 21:30:00"),
+        ("2026年3月14日 午後9時30分00秒.mp4", "2026-03-14 21:30:00"),
+        ("Mar 4, 2026 9.30 pm.mp4", "2026-03-04 21:30:00"),
+        ("04MAR2026_093000.mp4", "2026-03-04 09:30:00"),
+        ("ch01_14032026093000.mp4", "2026-03-14 09:30:00"),
+        ("2026-04-03/ch01_03042026093000.mp4", "2026-04-03 09:30:00"),
+        ("09-30-00_14-03-2026.mp4", "2026-03-14 09:30:00"),
+        ("2026-03-14_01_09-30-00.mp4", "2026-03-14 09:30:00"),
+        ("Cam 12 13 2026-03-14 09.30.00.mp4", "2026-03-14 09:30:00"),
+        ("2026Y03M14D09H/E130M15S60.mp4", "2026-03-14 09:30:15"),
+        ("2026-03-14T09:30:00+05:30.mp4", "2026-03-14 09:30:00+05:30"),
+        ("Porch_2026-03-14T09_30_00-0800.mp4", "2026-03-14 09:30:00-08:00"),
+        ("3-14-2026, 9.30.00pm GMT-5.mp4", "2026-03-14 21:30:00-05:00"),
+        ("20260314T093000Z.mp4", "2026-03-14 09:30:00+00:00"),
+        ("20260314-093000-0300.mp4", "2026-03-14 09:30:00"),
+        ("2026-03-14_09.30.00-10.00.00.mp4", "2026-03-14 09:30:00"),
+        ("2026-03-14_09-30-00_Zone1.mp4", "2026-03-14 09:30:00"),
+        ("2026-03-14/1773480600250.mp4", "2026-03-14 09:30:00.250000+00:00"),
     ],
 )
 def test_the_start_is_read_from_the_name(name, start):
@@ -31,7 +53,31 @@ def test_the_start_is_read_from_the_name(name, start):
         "serial_920190306074318.mp4",
         "08.00.00-08.59.59[M][0@0][0].dav",
         "2025-01-10_09-00-00/clip.mp4",
+        "VID-20260314-WA0001.mp4",
+        "2026-03-14_1920x1080.mp4",
+        "123456_20260314.mp4",
+        "00000001234000000.mp4",
+        "events/1/2026-03-14/10/10-video.mp4",
     ],
 )
 def test_no_clock_is_made_up(name):
     assert clock_from_name(PurePosixPath("/evidence", name)) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("Yard - 3-4-2026, 9.30.00am.mp4", "4 March 2026 or 3 April 2026"),
+        ("03-04-2026/09-30-00.mp4", "4 March 2026 or 3 April 2026"),
+        ("140326_093000.mp4", "26 March 2014 or 14 March 2026"),
+        ("26-03-14 09.30.00.mp4", "26 March 2014 or 14 March 2026"),
+        ("2026-03-14 21-30-00 AM.mp4", "not a time of day"),
+        ("20260314_0001.mp4", "a time or a counter"),
+        ("2026-03-14/000001.mp4", "a time or a counter"),
+        ("2026-03-14/01/09/30.mp4", "could be the hour"),
+    ],
+)
+def test_a_name_in_doubt_gives_no_clock_and_says_why(name, reason):
+    path = PurePosixPath("/evidence", name)
+    assert clock_from_name(path) is None
+    assert reason in doubt_about_name(path)

@@ -1,8 +1,11 @@
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 
 from affray.core.errors import AffrayError
+from affray.export.strips import camera_strips
+from affray.footage.clock import Piece, RecorderClock
 from affray.footage.index import Overrides
 from tests.cases import add
 
@@ -62,3 +65,39 @@ def test_files_without_clocks_follow_each_other_by_name(review, minute):
 def test_two_cameras_cannot_share_a_name(review, keys):
     with pytest.raises(AffrayError, match="camera called ch02"):
         review.settings.rename_camera(camera_of(review, keys[0]), "ch02")
+
+
+def test_a_stated_offset_lines_cameras_up_and_stands_for_those_with_none(review, minute):
+    names = "a_2026-03-14T10-30-00+0100.mp4", "b_1773480610.mp4", "c_20260314103020.mp4"
+    keys = [add(review, minute(name)) for name in names]
+    board = review.refresh()
+    assert [board.timeline.slots[key].offset for key in keys] == [0, 10, 20]
+    assert board.sources[keys[0]].clock.corrected(0).isoformat() == "2026-03-14T10:30:00+01:00"
+    review.settings.set_clock(camera_of(review, keys[1]), 0.0, "Asia/Tokyo")
+    clock = review.refresh().sources[keys[1]].clock
+    assert clock.recorder(0).isoformat() == "2026-03-14T09:30:10+00:00"
+    assert clock.corrected(0).isoformat() == "2026-03-14T18:30:10+09:00"
+
+
+def test_recordings_of_one_camera_that_overlap_get_lanes_of_their_own(review, keys):
+    later, first, other = keys
+    review.settings.move(keys, "Door")
+    board = review.refresh()
+    lanes = {lane.name: lane for lane in board.timeline.lanes.values()}
+    assert {name: lane.at(70.0).recording for name, lane in lanes.items()} == {
+        "Door": later,
+        "Door, lane 2": other,
+    }
+    assert lanes["Door"].at(30.0) == (first, 30.0)
+    assert [strip.camera for strip in camera_strips(board, {})] == ["Door", "Door, lane 2"]
+
+
+def test_a_clock_that_was_read_wrongly_from_a_name_stays_and_is_pointed_out(review, minute):
+    recording = review.case.recording(add(review, minute("yard_2026-03-14_09-30-00_PM.mp4")))
+    assert not review.refresh().sources[recording.id].warnings
+    morning = RecorderClock((Piece(0.0, datetime(2026, 3, 14, 9, 30)),), "name")
+    with review.case.change() as change:
+        change.update(recording, facts=replace(recording.facts, clock=morning))
+    source = review.refresh().sources[recording.id]
+    assert source.clock.recorder(0).hour == 9
+    assert "gives 2026-03-14 21:30:00" in source.warnings[0]

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from affray.case.records import Camera, Recording
 from affray.core.errors import AffrayError
+from affray.footage.clock import RecorderClock
 
 BURNT_IN = "burnt-in"
 LARGEST_ERROR = 100 * 365.25 * 86_400  # a recorder that lost power may think it is 1970
@@ -26,7 +27,7 @@ class CorrectedClock:
     pieces: tuple[tuple[float, datetime], ...]  # (file time, recorder time) as each piece starts
     origin: str  # `stream`, `name` or `burnt-in`
     error: float
-    zone: ZoneInfo | None
+    zone: tzinfo | None  # in which corrected times are given
 
     @classmethod
     def of(cls, recording: Recording, camera: Camera) -> Self | None:
@@ -35,8 +36,14 @@ class CorrectedClock:
             start = reading.shows - timedelta(seconds=reading.time)
             return cls(((0.0, start),), BURNT_IN, *correction)
         if (facts := recording.facts) and facts.clock:
-            return cls(facts.clock.pieces, facts.clock.origin, *correction)
+            return cls.stated(facts.clock, *correction)
         return None
+
+    @classmethod
+    def stated(cls, clock: RecorderClock, error: float = 0.0, zone: tzinfo | None = None) -> Self:
+        """An offset from UTC that the file states fixes the instant, whatever the zone."""
+        pieces = tuple((time, shows.replace(tzinfo=clock.zone)) for time, shows in clock.pieces)
+        return cls(pieces, clock.origin, error, zone or clock.zone)
 
     def recorder(self, time: float) -> datetime:
         """What the recorder's own clock showed."""
@@ -44,7 +51,7 @@ class CorrectedClock:
         return shows + timedelta(seconds=time - start)
 
     def corrected(self, time: float) -> datetime:
-        """The true local time. It carries a zone if the camera has one."""
+        """The true local time. It carries a zone if the camera or the file has one."""
         return wall_clock(self.instant(time), self.zone)
 
     def instant(self, time: float) -> float:

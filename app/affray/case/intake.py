@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from affray.case.cameras import guess_camera, unused_name
+from affray.case.cameras import CameraNames, guess_cameras
 from affray.case.records import Camera, LeftOut, Presence, Recording, new_id
 from affray.case.store import Store
 from affray.core.errors import AffrayError
@@ -58,26 +58,26 @@ def glance(paths: Sequence[Path], progress: Progress) -> tuple[list[File], dict[
 def take_in(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:
     """Add the files that the case does not have yet. Returns every file's recording id."""
     known = relink(store, files, progress)
+    guesses = guess_cameras([file.path for file in files])
     with store.change() as change:
-        cameras = {camera.origin: camera for camera in change.before.cameras.values()}
-        names = {camera.name for camera in change.before.cameras.values()}
+        earlier = sorted(change.before.cameras.values(), key=lambda it: it.name, reverse=True)
+        cameras = {camera.origin: camera for camera in earlier}
+        names = CameraNames([camera.name for camera in earlier], guesses)
         recordings = change.before.recordings.values()
         changed = [it for it in recordings if it.presence is Presence.CHANGED]
         replaced = {it.replaces for it in recordings}
         former = {it.path: it.id for it in sorted(changed, key=lambda it: it.id not in replaced)}
         known |= {it.path: it.id for it in _present(recordings)}  # perhaps by another window
-        for file in files:
+        for file, guess in zip(files, guesses, strict=True):
             if file.path in known:
                 continue
-            guess = guess_camera(file.path)
             if (camera := cameras.get(guess.origin)) is None:
-                camera = Camera(new_id(), unused_name(guess, names), guess.origin)
+                camera = Camera(new_id(), names.of(guess), guess.origin)
                 cameras[guess.origin] = camera
-                names.add(camera.name)
                 change.put(camera)
             known[file.path] = key = new_id()
             seen = file.path, camera.id, file.fingerprint, file.identity
-            change.put(Recording(key, *seen, replaces=former.get(file.path)))
+            change.put(Recording(key, *seen, replaces=former.get(file.path), camera_guessed=True))
             change.log("added", recording=key, path=file.path, camera=camera.name)
     return {file.path: known[file.path] for file in files}
 

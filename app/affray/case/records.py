@@ -177,6 +177,7 @@ class Recording:
     hazard: bool = False  # the file itself caused that failure, and may crash or hang a decoder
     burnt_in: BurntIn | None = None
     replaces: str | None = None  # the recording whose file was at this path before it changed
+    camera_guessed: bool = False  # from its path, and not yet checked by a scan or set by a person
 
     @cached_property
     def reading(self) -> str:

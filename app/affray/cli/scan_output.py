@@ -12,6 +12,7 @@ from affray.core.flags import Flag
 from affray.core.spreadsheet import write_csv
 from affray.core.timecode import format_time
 from affray.export.destination import Destination
+from affray.footage.clock import RecorderClock
 from affray.workflows.batch import BatchResult, RecordingResult
 
 SCHEMA = 1
@@ -86,7 +87,8 @@ def _recording(result: RecordingResult) -> dict[str, object]:
         "duration": facts and facts.duration,
         "width": width,
         "height": height,
-        "recorded_at": clock and clock.start.isoformat(timespec="seconds"),
+        "recorded_at": clock and recorded_at(clock),
+        "utc_offset": clock and (clock.start.isoformat(timespec="seconds")[19:] or None),
         "clock_origin": clock and clock.origin,
         "peak_score": result.peak_score,
         "warnings": list(result.warnings),
@@ -97,6 +99,12 @@ def _recording(result: RecordingResult) -> dict[str, object]:
 
 def _stretch(stretch: Stretch) -> dict[str, object]:
     return {name: value for name, value in stretch._asdict().items() if value is not None}
+
+
+def recorded_at(clock: RecorderClock) -> str:
+    """Local time. Where only UTC is known it says so, so that nobody takes it for local time."""
+    start = clock.start.replace(tzinfo=None) if clock.utc_offset else clock.start
+    return start.isoformat(timespec="seconds")
 
 
 def _rows(result: RecordingResult) -> Iterator[dict[str, object]]:

@@ -1,5 +1,6 @@
 """The report's timelines: one for each camera, and all to one scale."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -39,8 +40,8 @@ def camera_strips(board: Board, marks: Mapping[MarkLabel, Mark]) -> list[Strip]:
     strips = []
     for lane in lanes:
         start = _extent(lane).start
-        if _has_clock(lane):
-            start = next((it.start for it in periods if it.start <= start <= it.end), start)
+        if _has_clock(lane) and _extent(lane).length:
+            start = periods[bisect_right(periods, start, key=lambda it: it.start) - 1].start
         strips.append(_strip(board, marks, lane, Span(start, start + length)))
     return strips
 
@@ -74,7 +75,7 @@ def _strip(board: Board, marks: Mapping[MarkLabel, Mark], lane: Lane, axis: Span
     ticks = [_tick(lane, axis.start, axis.length * step / (TICKS - 1)) for step in range(TICKS)]
     merged = {kind: merge(spans, FINEST) for kind, spans in bars.items()}
     error = lane.camera.clock_error if _has_clock(lane) else None
-    return Strip(lane.camera.name, axis.length, error, ticks, merged, numbers)
+    return Strip(lane.name, axis.length, error, ticks, merged, numbers)
 
 
 def _tick(lane: Lane, first: float, elapsed: float) -> str:
@@ -83,4 +84,5 @@ def _tick(lane: Lane, first: float, elapsed: float) -> str:
     started = [slot for slot in read if slot.offset <= first + elapsed] or read[:1]
     if not (clock := started[-1].clock):
         return format_time(elapsed, millis=False)
-    return clock.corrected(first + elapsed - started[-1].offset).strftime("%H:%M:%S\n%Y-%m-%d")
+    moment = clock.corrected(first + elapsed - started[-1].offset)
+    return f"{moment:%H:%M:%S %Z}".strip() + f"\n{moment:%Y-%m-%d}"

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from affray.case import audit
-from affray.case.records import Mark, MarkKind, Scoring
+from affray.case.records import Camera, Mark, MarkKind, Scoring
 from affray.core.coverage import State
 from affray.core.span import Span
 from affray.export.dossier import (
@@ -29,7 +29,6 @@ from affray.export.exhibit import stamp
 from affray.export.privacy import Privacy
 from affray.footage.writer import FFMPEG
 from affray.review.board import Board
-from affray.review.lanes import Lane
 from affray.review.sources import Source
 
 _LIBRARIES = ("av", "opencv-python-headless", "numpy", "typst")
@@ -101,7 +100,7 @@ class ReportTables:
                     for path in board.left_out.skipped
                 ),
             ],
-            cameras=[_camera(lane) for lane in board.timeline.lanes.values()],
+            cameras=[_camera(camera) for camera in board.timeline.cameras],
             coverage=[
                 CoverageRow(
                     **self.where(source.id, stretch.span),
@@ -239,8 +238,7 @@ def _topic(scoring: Scoring) -> TopicRow:
     )
 
 
-def _camera(lane: Lane) -> CameraRow:
-    camera = lane.camera
+def _camera(camera: Camera) -> CameraRow:
     zones = json.dumps([zone._asdict() for zone in camera.zones])
     return CameraRow(
         camera.name, camera.clock_error, camera.clock_reference, camera.time_zone, zones

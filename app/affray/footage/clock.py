@@ -1,25 +1,16 @@
 """The recorder's date and time, in its local time. This machine's time zone is never applied."""
 
-import re
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from affray.footage.names import read_stamp
+
 EPOCH = datetime(1970, 1, 1)
 _JUMP = 2.0  # seconds by which whole-second dates must stray to count as a jump
-
-_DATE = r"(?P<year>(?:19|20)\d\d)[-_.]?(?P<month>\d\d)[-_.]?(?P<day>\d\d)"
-_TIME = r"(?P<hour>\d\d)[-_.:h]?(?P<minute>\d\d)[-_.:m]?(?P<second>\d\d)"
-_WHOLE_NAMES = [
-    re.compile(rf"(?<!\d){_DATE}[-_ T]{{0,3}}{_TIME}(?:\d{{3}})?(?!\d)"),
-    re.compile(rf"^[A-Z](?P<year>\d\d)(?P<month>\d\d)(?P<day>\d\d)_{_TIME}_\d{{6}}(?!\d)"),
-]
-_TIME_NAME = re.compile(rf"{_TIME}-\d\d[-_.]?\d\d[-_.]?\d\d(?!\d)")
-_DATE_FOLDER = re.compile(_DATE)
 
 
 class Piece(NamedTuple):
@@ -33,24 +24,29 @@ class Piece(NamedTuple):
 class RecorderClock:
     pieces: tuple[Piece, ...]
     origin: Literal["stream", "name"]
+    utc_offset: int | None = None  # in minutes, if it is stated
+
+    @property
+    def zone(self) -> timezone | None:
+        return None if self.utc_offset is None else timezone(timedelta(minutes=self.utc_offset))
 
     @property
     def start(self) -> datetime:
-        return self.pieces[0].reading
+        return self.pieces[0].reading.replace(tzinfo=self.zone)
 
 
 def clock_from_name(path: PurePath) -> RecorderClock | None:
     """The start that a recorder wrote into a file's name, or its name and folders."""
-    found = [match.groupdict() for each in _WHOLE_NAMES for match in each.finditer(path.name)]
-    if time := _TIME_NAME.match(path.name):
-        dates = filter(None, map(_DATE_FOLDER.fullmatch, reversed(path.parts[-5:-1])))
-        found += [date.groupdict() | time.groupdict() for date in dates]
-    for fields in found:
-        fields["year"] = ("20" + fields["year"])[-4:]
-        with suppress(ValueError):  # digits that only look like a date
-            start = datetime(**{name: int(text) for name, text in fields.items()}, tzinfo=None)
-            return RecorderClock((Piece(0.0, start),), "name")
-    return None
+    stamp = read_stamp(path)
+    if not (stamp and stamp.start):
+        return None
+    return RecorderClock((Piece(0.0, stamp.start),), "name", stamp.utc_offset)
+
+
+def doubt_about_name(path: PurePath) -> str | None:
+    """Why a name that seems to hold a date and time gives no clock."""
+    stamp = read_stamp(path)
+    return stamp.doubt if stamp else None
 
 
 def clock_from_dates(times: np.ndarray, dates: np.ndarray) -> RecorderClock | None:

@@ -14,7 +14,7 @@ from affray.core.progress import Progress, part, silent
 from affray.core.span import Span
 from affray.core.timecode import format_time
 from affray.footage import damage, dav, diagnosis, ending, order, timing
-from affray.footage.clock import RecorderClock, clock_from_dates, clock_from_name
+from affray.footage.clock import RecorderClock, clock_from_dates, clock_from_name, doubt_about_name
 from affray.footage.demuxer import BARE, Demuxer
 from affray.footage.identity import Identity
 from affray.footage.picture import Shape
@@ -115,6 +115,8 @@ class Index:
             ),
             "The recorder's clock jumps.": self.clock is not None and len(self.clock.pieces) > 1,
         }
+        if self.clock is None and (doubt := doubt_about_name(self.path)):
+            notes[doubt] = True
         return [note for note, applies in notes.items() if applies]
 
     def frame_at(self, time: float) -> int:

@@ -82,7 +82,7 @@ class Settings:
         with self._case.change() as change:
             change.put(camera := self._camera_named(camera_name))
             for key in recordings:
-                change.update(self._case.recording(key), camera=camera.id)
+                change.update(self._case.recording(key), camera=camera.id, camera_guessed=False)
                 change.log("camera", recording=key, camera=camera.name)
             _drop_unused_cameras(change)
 
@@ -123,6 +123,9 @@ class Settings:
                 raise AffrayError("That camera is no longer in the case.")
             if change.update(camera, **values) != camera:
                 change.log(action, camera=camera.name, **values)
+                for recording in change.before.recordings.values():
+                    if recording.camera == key and recording.camera_guessed:
+                        change.update(recording, camera_guessed=False)  # or it might lose these
 
     def _camera_named(self, name: str) -> Camera:
         if not (name := name.strip()):

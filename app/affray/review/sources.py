@@ -15,6 +15,7 @@ from affray.core.flags import Scores, curve, in_zones
 from affray.core.samples import Samples
 from affray.core.span import Span, subtract
 from affray.core.timecode import format_time
+from affray.footage.clock import RecorderClock, clock_from_name
 
 _REPLACED = (
     "This file has CHANGED since the case first took it in. It counts as a new recording, "
@@ -150,4 +151,19 @@ class Source:
         ):
             length = format_time(sum(span.length for span in poor), millis=False)
             warnings += (f"{length} has too few frames that are new to be judged. Watch it.",)
+        if facts and (note := _misread_name(facts.clock, self.path)):
+            warnings += (note,)
         return (_REPLACED, *warnings) if self.recording.replaces else warnings
+
+
+def _misread_name(stored: RecorderClock | None, path: Path) -> str | None:
+    """A stored clock is never changed unasked: it may have been corrected, or cited in a report."""
+    named = clock_from_name(path) if stored and stored.origin == "name" else None
+    if not (stored and named):
+        return None
+    if abs(named.pieces[0].reading - stored.pieces[0].reading).total_seconds() < 1:
+        return None
+    return (
+        f"The file's name gives {named.start:%Y-%m-%d %H:%M:%S} as its start, but the case has "
+        f"{stored.start:%Y-%m-%d %H:%M:%S} from an earlier reading of it. Check its clock."
+    )

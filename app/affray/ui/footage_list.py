@@ -63,8 +63,8 @@ class FootageList(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        lanes = self._controller.timeline.lanes.values()
-        cameras = [(lane.camera.name, [slot.source.id for slot in lane.slots]) for lane in lanes]
+        groups = self._controller.timeline.by_camera.values()
+        cameras = [(it[0].source.camera.name, [slot.source.id for slot in it]) for it in groups]
         if (outline := (cameras, self._controller.board.left_out)) != self._outline:
             self._outline = outline
             self._rebuild(cameras)

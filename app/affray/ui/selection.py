@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from affray.case.records import MarkKind
 from affray.core.span import Span
 from affray.review.items import Item, Place
-from affray.review.lanes import Moment, Timeline
+from affray.review.lanes import Moment, Slot, Timeline
 from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.route import LAST_INSTANT
@@ -136,7 +136,10 @@ def holds(item: Item, moment: Moment, margin: float = 0.0) -> bool:
 
 def between(timeline: Timeline, one: Moment, other: Moment) -> list[Place]:
     """A camera's footage from one moment to another. Nothing, if they are of two cameras."""
-    slots = timeline.lanes[timeline.slots[one.recording].source.camera.id].slots
+    own = timeline.slots[one.recording]
+    slots: Sequence[Slot] = timeline.lanes[own.lane].slots
+    if timeline.slots[other.recording].lane != own.lane:
+        slots = timeline.by_camera[own.source.camera.id]
     order = {slot.source.id: number for number, slot in enumerate(slots)}
     if other.recording not in order:
         return []

@@ -27,9 +27,7 @@ from affray.review.session import Review
 def file_exhibit(path: Path, progress: Progress = silent) -> Exhibit:
     """A file that is in no case. Its clock is the recorder's, uncorrected."""
     index = read_index(path, progress=progress)
-    clock = (
-        CorrectedClock(index.clock.pieces, index.clock.origin, 0.0, None) if index.clock else None
-    )
+    clock = CorrectedClock.stated(index.clock) if index.clock else None
     return Exhibit(index, guess_camera(index.path).name, clock)
 
 

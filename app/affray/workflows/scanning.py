@@ -21,6 +21,7 @@ from affray.review.sources import Source
 from affray.scan.events import Analysed, Event, Finished, Hashed, Indexed, Job
 from affray.scan.pool import Pool
 from affray.scan.scanner import Scanner
+from affray.workflows.camera_check import check_cameras
 from affray.workflows.scoring import score, scored_chunks, stage_keys, stored_chunks
 
 _REST = 0.1  # seconds between looks for new work
@@ -74,10 +75,11 @@ class Scanning:
                 self._load_detectors()
                 if self._wanted() or self._unscored():
                     self._scan(progress)
-                elif not stay:
+                    continue
+                check_cameras(self._review)
+                if not stay:
                     return
-                else:
-                    self._rest(progress)
+                self._rest(progress)
         except Cancelled:
             self._log_cancel()
             raise
@@ -144,7 +146,7 @@ class Scanning:
         under_way = {ticket.recording for ticket in self._queued}
         due = {
             _Ticket(source.id, scan_name(source.recording, board.details), source.path): source
-            for source, _, _ in board.timeline.slots.values()
+            for source, *_ in board.timeline.slots.values()
             if self._is_due(source, source.id in under_way)
         }
         self._tried &= due.keys()  # so a drive that comes back is tried again

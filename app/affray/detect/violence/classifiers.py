@@ -1,6 +1,7 @@
 """Classifiers as plain arrays. Each gives a margin: the higher, the more like violence."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -19,7 +20,7 @@ class Examples(NamedTuple):
     weights: np.ndarray  # (n,)
 
 
-class Svm(msgspec.Struct, frozen=True, tag="svm"):
+class Svm(msgspec.Struct, frozen=True, dict=True, tag="svm"):
     """A support vector machine with an RBF kernel."""
 
     support: np.ndarray  # (s, d)
@@ -27,7 +28,12 @@ class Svm(msgspec.Struct, frozen=True, tag="svm"):
     offset: float
 
     def margins(self, vectors: np.ndarray) -> np.ndarray:
-        return _kernel(vectors, self.support) @ self.weights + self.offset
+        return _kernel(vectors, self._wide_support) @ self.weights + self.offset
+
+    @cached_property
+    def _wide_support(self) -> np.ndarray:
+        """Converting them takes longer than scoring a short recording."""
+        return self.support.astype(np.float32)
 
 
 class Esda(msgspec.Struct, frozen=True, tag="esda"):
@@ -98,6 +104,6 @@ FITS: dict[str, Fit] = {"svm": fit_svm, "esda": fit_esda, "knn": fit_knn}
 
 def _kernel(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """exp(-|a - b|²), which for vectors of length 1 needs only their product."""
-    kernel = 2 * rows.astype(np.float32) @ columns.astype(np.float32).T
+    kernel = 2 * rows.astype(np.float32) @ columns.astype(np.float32, copy=False).T
     kernel -= 2
     return np.exp(kernel, out=kernel)

@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from affray.case.clock import time_zone
 from affray.core.errors import AffrayError
 from affray.core.timecode import format_time, parse_time
 from affray.review.lanes import Moment
@@ -46,7 +47,12 @@ class CameraDialog(Form):
         self.reference = self.field("Compared with", QLineEdit(camera.clock_reference))
         self.reference.setPlaceholderText("Such as the speaking clock, and when")
         self.zone = self.field("Time zone", _pick_or_type(_zones(), camera.time_zone or ""))
-        for edited in (self.recorder.textEdited, self.error.textEdited, self.way.activated):
+        for edited in (
+            self.recorder.textEdited,
+            self.error.textEdited,
+            self.way.activated,
+            self.zone.currentTextChanged,
+        ):
             edited.connect(self._show_corrected)
         self.corrected.textEdited.connect(self._work_out_error)
         self._show_corrected()
@@ -72,13 +78,21 @@ class CameraDialog(Form):
             else None
         )
 
+    def _local(self, shows: datetime) -> datetime:
+        """A time that the file gives in another zone, such as UTC, as it is in the chosen one."""
+        clock, zone = self._source.clock, time_zone(self.zone.currentText().strip())
+        retyped = self.recorder.text() != self._initial_recorder_text
+        if not (clock and zone and (stated := clock.recorder(0).tzinfo)) or retyped:
+            return shows
+        return shows.replace(tzinfo=stated).astimezone(zone).replace(tzinfo=None)
+
     def _error(self) -> float:
         return float(parse_time(self.error.text().strip() or "0") * self.way.currentData())
 
     def _show_corrected(self) -> None:
         try:
             shows = self._recorder_time()
-            corrected = shows and shows - timedelta(seconds=self._error())
+            corrected = shows and self._local(shows - timedelta(seconds=self._error()))
         except (AffrayError, OverflowError):  # still being typed
             corrected = None
         self.corrected.setText(date_and_time(corrected, millis=True) if corrected else "")
@@ -87,6 +101,7 @@ class CameraDialog(Form):
     def _work_out_error(self) -> None:
         try:
             shows = self._recorder_time()
+            shows = shows and self._local(shows)
             true = parse_clock(self.corrected.text(), shows)
         except AffrayError:  # still being typed
             return
@@ -100,7 +115,7 @@ class MoveDialog(Form):
         super().__init__(parent, "Move to a camera", "Move", width=400)
         self._settings, self._recordings = controller.review.settings, recordings
         self.say(f"Choose a camera for {counted(len(recordings), 'recording')}, or name a new one.")
-        names = [lane.camera.name for lane in controller.timeline.lanes.values()]
+        names = [camera.name for camera in controller.timeline.cameras]
         present = controller.board.sources[recordings[0]].camera.name
         self.camera = self.field("Camera", _pick_or_type(names, present))
 

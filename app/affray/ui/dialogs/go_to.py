@@ -46,7 +46,7 @@ class GoToDialog(Form):
 
     def _at_clock(self) -> Moment:
         text, camera = self.clock.text().strip(), self._source.camera
-        typed = parse_clock(text, self._now)
+        typed = parse_clock(text, self._now).replace(tzinfo=self._now.tzinfo if self._now else None)
         for days in (0,) if "-" in text else (0, 1, -1):  # a bare time may be across midnight
             if moment := self._controller.timeline.at_clock(camera.id, typed + timedelta(days)):
                 return moment

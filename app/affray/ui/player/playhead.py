@@ -54,12 +54,12 @@ class Playhead(QObject):
         self.jumped.emit()
         self.moved.emit()
 
-    def seek_position(self, position: float, camera: str | None = None) -> None:
+    def seek_position(self, position: float, lane: str | None = None) -> None:
         timeline = self._controller.timeline
-        lane = timeline.lanes[camera or self.slot.source.camera.id]
-        # Of recordings that overlap, stay in the one on show.
-        stay = lane.camera == self.slot.source.camera and self.slot.span.holds(position)
-        recording = (self.moment if stay else lane.nearest(position)).recording
+        lane = lane or self.slot.lane
+        # Where two files meet, stay in the one on show.
+        stay = lane == self.slot.lane and self.slot.span.holds(position)
+        recording = (self.moment if stay else timeline.lanes[lane].nearest(position)).recording
         self.seek(Moment(recording, position - timeline.slots[recording].offset))
 
     def skip(self, seconds: float) -> None:
@@ -67,11 +67,11 @@ class Playhead(QObject):
         last = max(whole.end - LAST_INSTANT, whole.start)
         self.seek_position(min(max(self.position + seconds, whole.start), last))
 
-    def switch_camera(self, camera: str) -> None:
-        if same := self._controller.timeline.same_moment(*self.moment, camera):
+    def switch_lane(self, lane: str) -> None:
+        if same := self._controller.timeline.same_moment(*self.moment, lane):
             self.seek(same)
         else:
-            self.seek_position(self.position, camera)
+            self.seek_position(self.position, lane)
 
     def play(self, direction: int = 1, speed: float | None = None) -> None:
         self.direction, self.speed = direction, speed or self.speed

@@ -19,7 +19,7 @@ def onward(
     slot = timeline.slots[moment.recording]
     if (time := _within(slot.source, moment.time, direction, motion_only)) is not None:
         return Moment(moment.recording, time)
-    slots = timeline.lanes[slot.source.camera.id].slots[::direction]
+    slots = timeline.by_camera[slot.source.camera.id][::direction]
     for source, *_ in slots[slots.index(slot) + 1 :]:
         edge = 0.0 if direction > 0 else source.duration
         if (time := _within(source, edge, direction, motion_only)) is not None:

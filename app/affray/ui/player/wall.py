@@ -34,7 +34,7 @@ class CameraWall(QWidget):
         super().__init__()
         self._controller, self._playhead, self._selection = controller, playhead, selection
         self._actions = actions
-        self._cameras = [self._active_camera]
+        self._lanes = [self._active_lane]
         self._count = 1
         self._active = 0
         self.views = [self._new_view(number) for number in range(len(actions.views))]
@@ -71,8 +71,8 @@ class CameraWall(QWidget):
         return self.views[self._active]
 
     @property
-    def _active_camera(self) -> str:
-        return self._playhead.slot.source.camera.id
+    def _active_lane(self) -> str:
+        return self._playhead.slot.lane
 
     def frame(self) -> Place:
         """The whole of the frame at the playhead, which may itself lie between two frames."""
@@ -105,9 +105,8 @@ class CameraWall(QWidget):
         self._refresh()
 
     def _turn(self, step: int) -> None:
-        cameras = list(self._controller.timeline.lanes)
-        camera = cameras[(cameras.index(self._active_camera) + step) % len(cameras)]
-        self._playhead.switch_camera(camera)
+        lanes = list(self._controller.timeline.lanes)
+        self._playhead.switch_lane(lanes[(lanes.index(self._active_lane) + step) % len(lanes)])
 
     def _set_tone(self, tone: Tone) -> None:
         for view in self.views:
@@ -118,44 +117,44 @@ class CameraWall(QWidget):
         """Show the active camera, then any linked views, and keep each camera in its place."""
         board, active, current = (
             self._controller.board,
-            self._active_camera,
+            self._active_lane,
             self._selection.current,
         )
         views = board.views(current) if current else []
-        linked = [board.sources[item.recording].camera.id for item in views if item.link]
-        before = [camera for camera in self._cameras if camera in board.timeline.lanes]
+        linked = [board.timeline.slots[item.recording].lane for item in views if item.link]
+        before = [lane for lane in self._lanes if lane in board.timeline.lanes]
         wanted = list(dict.fromkeys([active, *linked, *before, *board.timeline.lanes]))
-        self._cameras = [it for it in board.timeline.lanes if it in wanted[: self._count]]
-        self._active = self._cameras.index(active)
+        self._lanes = [it for it in board.timeline.lanes if it in wanted[: self._count]]
+        self._active = self._lanes.index(active)
         for number, view in enumerate(self.views):
-            used = number < len(self._cameras)
+            used = number < len(self._lanes)
             if used and self._grid.indexOf(view) < 0:
                 self._grid.addWidget(view, *divmod(number, 2))
             view.setVisible(used)
-            view.outlined = len(self._cameras) > 1 and number == self._active
+            view.outlined = len(self._lanes) > 1 and number == self._active
 
     def _refresh(self) -> None:
         self._arrange()
-        for view, key in zip(self.views, self._cameras, strict=False):
-            camera = self._controller.timeline.lanes[key].camera
-            view.caption = camera.name + ("  ·  adjusted" if view.tone != Tone() else "")
-            view.setAccessibleName(f"Picture of {camera.name}")
-            view.zones = camera.zones if self._actions.boxes.isChecked() else ()
+        for view, key in zip(self.views, self._lanes, strict=False):
+            lane = self._controller.timeline.lanes[key]
+            view.caption = lane.name + ("  ·  adjusted" if view.tone != Tone() else "")
+            view.setAccessibleName(f"Picture of {lane.name}")
+            view.zones = lane.camera.zones if self._actions.boxes.isChecked() else ()
             view.foreground = self._actions.foreground.isChecked()
             self._place_box(view)
             view.update()
         self._follow()
 
     def _jump(self) -> None:
-        if self._cameras[self._active] != self._active_camera:
+        if self._lanes[self._active] != self._active_lane:
             self._refresh()
         self._follow(jumped=True)
 
     def _follow(self, jumped: bool = False) -> None:
         playhead, timeline = self._playhead, self._controller.timeline
-        for view, camera in zip(self.views, self._cameras, strict=False):
+        for view, lane in zip(self.views, self._lanes, strict=False):
             own = view is self.active
-            moment = playhead.moment if own else timeline.same_moment(*playhead.moment, camera)
+            moment = playhead.moment if own else timeline.same_moment(*playhead.moment, lane)
             source = timeline.slots[moment.recording].source if moment else None
             if source and source.status == "unreadable":
                 view.show_nothing(source.problem or "")
@@ -191,4 +190,4 @@ class CameraWall(QWidget):
         if number == self._active:
             self.clicked.emit(point)
         else:
-            self._playhead.switch_camera(self._cameras[number])
+            self._playhead.switch_lane(self._lanes[number])

@@ -156,7 +156,7 @@ class QueuePanel(QWidget):
 
     def _list_choices(self) -> None:
         board = self._controller.board
-        _offer(self.camera, [(lane.camera.name, key) for key, lane in board.timeline.lanes.items()])
+        _offer(self.camera, [(camera.name, camera.id) for camera in board.timeline.cameras])
         _offer(self.topic, [(wording.topic_name(board, key), key) for key in board.scorings])
         self.topic.setVisible(len(board.scorings) > 1)
 

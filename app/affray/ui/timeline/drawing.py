@@ -33,7 +33,7 @@ class DrawRequest(NamedTuple):
 
     board: Board
     topic: str  # whose scores are drawn
-    cameras: tuple[str, ...]
+    lanes: tuple[str, ...]
     span: Span
     width: int
     lane_height: int
@@ -65,17 +65,17 @@ class DrawRequest(NamedTuple):
 
 
 def draw_lanes(request: DrawRequest) -> QImage:
-    image = request.blank(request.lane_height * len(request.cameras))
+    image = request.blank(request.lane_height * len(request.lanes))
     items = _item_spans(request.board)
     height = request.lane_height - LANE_GAP
     with QPainter(image) as painter:
         painter.setFont(theme.font(11))
-        for camera in request.cameras:
-            slots = request.slots(request.board.timeline.lanes[camera])
+        for key in request.lanes:
+            slots = request.slots(request.board.timeline.lanes[key])
             _draw_coverage(painter, request, slots, height)
             for kind in _KINDS_IN_ORDER:
                 tint = theme.faded(KINDS[kind].colour, 30)
-                for left, width in request.runs(items.get((camera, kind), []), least=3):
+                for left, width in request.runs(items.get((key, kind), []), least=3):
                     painter.fillRect(QRectF(left, 0, width, height), tint)
                     marks.draw_item(painter, QRectF(left, 0, width, BAND), kind)
             _draw_curve(
@@ -116,7 +116,7 @@ def _item_spans(board: Board) -> dict[tuple[str, MarkKind], list[tuple[float, fl
     for item in board.items.values():
         for recording, span in item.parts:
             slot = board.timeline.slots[recording]
-            spans.setdefault((slot.source.camera.id, item.kind), []).append(_on_axis(slot, span))
+            spans.setdefault((slot.lane, item.kind), []).append(_on_axis(slot, span))
     return spans
 
 

@@ -62,7 +62,7 @@ class Lanes(QWidget):
         self.drawn: tuple[DrawRequest, QImage] | None = None
         self._renderer = RequestThread(self, draw_lanes)
         self._renderer.answered.connect(self._take_drawing)
-        self._cameras: tuple[str, ...] = ()  # those in sight
+        self._keys: tuple[str, ...] = ()  # those in sight
         self._lane_height = LEAST_LANE
         self._playhead_x = 0
         self._scrubbing: str | None = None  # the camera
@@ -72,7 +72,7 @@ class Lanes(QWidget):
         scale.changed.connect(self._redraw)
         selection.changed.connect(self.update)
         playhead.moved.connect(self._move_playhead)
-        playhead.jumped.connect(self._bring_camera_into_sight)
+        playhead.jumped.connect(self._bring_lane_into_sight)
 
     def x_of(self, position: float) -> float:
         shown = self._scale.shown
@@ -86,23 +86,23 @@ class Lanes(QWidget):
     def rect_of(self, place: Place) -> QRectF:
         """Empty if the place's camera is out of sight."""
         slot = self._controller.timeline.slots[place.recording]
-        if slot.source.camera.id not in self._cameras:
+        if slot.lane not in self._keys:
             return QRectF()
-        top = RULER + self._cameras.index(slot.source.camera.id) * self._lane_height
+        top = RULER + self._keys.index(slot.lane) * self._lane_height
         left, right = (self.x_of(slot.offset + time) for time in place.span)
         return QRectF(left, top, max(right - left, 3), self._lane_height - LANE_GAP)
 
     def _redraw(self) -> None:
-        cameras, room = tuple(self._controller.timeline.lanes), self.height() - RULER
-        count = min(len(cameras), max(1, room // LEAST_LANE))
-        self.scroller.setMaximum(len(cameras) - count)
+        lanes, room = tuple(self._controller.timeline.lanes), self.height() - RULER
+        count = min(len(lanes), max(1, room // LEAST_LANE))
+        self.scroller.setMaximum(len(lanes) - count)
         self.scroller.setPageStep(count)
-        self.scroller.setVisible(count < len(cameras))
-        self._cameras = cameras[self.scroller.value() :][:count]
+        self.scroller.setVisible(count < len(lanes))
+        self._keys = lanes[self.scroller.value() :][:count]
         self._lane_height = max(room // count, LEAST_LANE)
         size = max(self.width() - GUTTER, 1), self._lane_height, self.devicePixelRatioF()
         board, topic = self._controller.board, self._controller.summary.scoring.id
-        self._renderer.ask(DrawRequest(board, topic, self._cameras, self._scale.shown, *size))
+        self._renderer.ask(DrawRequest(board, topic, self._keys, self._scale.shown, *size))
         self.update()
 
     def _take_drawing(self, request: DrawRequest, image: QImage) -> None:
@@ -118,21 +118,21 @@ class Lanes(QWidget):
             if self._selection.mark_in or self._selection.mark_out:
                 self.update()
 
-    def _bring_camera_into_sight(self) -> None:
-        if (camera := self._playhead.slot.source.camera.id) not in self._cameras:
-            self.scroller.setValue(list(self._controller.timeline.lanes).index(camera))
+    def _bring_lane_into_sight(self) -> None:
+        if (key := self._playhead.slot.lane) not in self._keys:
+            self.scroller.setValue(list(self._controller.timeline.lanes).index(key))
         self.update()
 
-    def _camera_at(self, y: float) -> str:
+    def _lane_at(self, y: float) -> str:
         """The camera whose lane is at `y`. On the ruler, this is the active camera."""
         if y < RULER:
-            return self._playhead.slot.source.camera.id
-        return self._cameras[min(int(y - RULER) // self._lane_height, len(self._cameras) - 1)]
+            return self._playhead.slot.lane
+        return self._keys[min(int(y - RULER) // self._lane_height, len(self._keys) - 1)]
 
     def _item_at(self, point: QPointF) -> Item | None:
         board = self._controller.board
         start, end = (self.position_at(point.x() + reach) for reach in (-_GRIP, _GRIP))
-        slots = board.timeline.lanes[self._camera_at(point.y())].slots
+        slots = board.timeline.lanes[self._lane_at(point.y())].slots
         near = (it for it in slots if it.span.start <= end and start <= it.span.end)
         hits = [
             (abs(area.center().x() - point.x()), item)
@@ -161,11 +161,11 @@ class Lanes(QWidget):
             return
         self.preview.hide()
         self._pressed, self._dragged = point, False
-        camera = self._camera_at(point.y())
+        key = self._lane_at(point.y())
         if point.x() < GUTTER:
-            self._playhead.switch_camera(camera)
+            self._playhead.switch_lane(key)
             return
-        self._trimming, self._scrubbing = self._end_at(point), camera
+        self._trimming, self._scrubbing = self._end_at(point), key
         item = None if self._trimming else self._item_at(point)
         if item and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             others = [other for other in self._selection.items if other != item]
@@ -173,7 +173,7 @@ class Lanes(QWidget):
         elif item and item != self._selection.current:
             self._selection.play(item)
         elif not self._trimming:
-            self._playhead.seek_position(self.position_at(point.x()), camera)
+            self._playhead.seek_position(self.position_at(point.x()), key)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
@@ -197,7 +197,7 @@ class Lanes(QWidget):
     def _hover(self, point: QPointF) -> None:
         shape = Qt.CursorShape
         self.setCursor(shape.SizeHorCursor if self._end_at(point) else shape.ArrowCursor)
-        lane = self._controller.timeline.lanes[self._camera_at(point.y())]
+        lane = self._controller.timeline.lanes[self._lane_at(point.y())]
         if point.x() >= GUTTER and (moment := lane.at(self.position_at(point.x()))):
             above = self.mapToGlobal(QPointF(point.x(), -24).toPoint())
             self.preview.show_moment(moment, 2 * self._scale.shown.length / self.width(), above)
@@ -236,15 +236,15 @@ class Lanes(QWidget):
             self._paint_playhead(painter)
 
     def _paint_names(self, painter: QPainter) -> None:
-        for number, key in enumerate(self._cameras):
-            active = key == self._playhead.slot.source.camera.id
+        for number, key in enumerate(self._keys):
+            active = key == self._playhead.slot.lane
             area = QRect(
                 0, RULER + number * self._lane_height, GUTTER, self._lane_height - LANE_GAP
             )
             if active:
                 painter.fillRect(area, theme.SELECTED)
             painter.setPen(theme.TEXT if active else theme.MUTED)
-            name = self._controller.timeline.lanes[key].camera.name
+            name = self._controller.timeline.lanes[key].name
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, GUTTER - 18)
             painter.drawText(area.adjusted(12, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
         value = self._ruler_value(self._scale.shown.start)
