@@ -10,6 +10,7 @@ from affray.core.files import sha256
 from affray.core.span import Span
 from affray.review.items import Place
 from affray.review.session import open_paths
+from tests.cases import tamper
 from tests.export.playing import play
 from tests.videos import write_video
 
@@ -108,3 +109,42 @@ def test_a_kill_leaves_nothing_that_looks_finished(recorder_files, tmp_path):
             time.sleep(0.001)
         run.kill()
     assert [path.suffix for path in tmp_path.iterdir()] == [".unfinished"]
+
+
+@pytest.fixture
+def case(tmp_path):
+    with open_paths([tmp_path / "yard.mp4"], case=tmp_path / "case") as review:
+        review.verdicts.add([Place(*review.board.sources, Span(1, 2))], MarkKind.INCIDENT)
+    return tmp_path / "case"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "report case -o a.pdf",
+        "package case/case.sqlite -o out",
+        "clip yard.mp4 --from 1 --to 2 --case case -o a.mp4",
+        "still yard.mp4 --at 1 --case case -o a.png",
+        "label yard.mp4 --from 4 --to 5 --as violent --case case",
+    ],
+)
+def test_an_altered_case_is_named_and_fails(command, affray, case):
+    tamper(case, "DELETE FROM records WHERE kind = 'Mark'")
+    status, said = affray(command)
+    assert status == 1
+    assert "0:00:01.000 of yard.mp4, which the log has as “incident”: removed" in said
+
+
+def test_an_altered_hash_is_not_blamed_on_the_file_alone(affray, case):
+    edit = "UPDATE records SET body = json_set(body, '$.sha256', '0') WHERE kind = 'Recording'"
+    tamper(case, edit)
+    status, said = affray("report case -o a.pdf")
+    assert status == 1 and "facts of yard.mp4: changed outside Affray" in said
+
+
+def test_verify_takes_the_fingerprint_to_expect(affray, case):
+    fingerprint = affray("package case -o out")[1].split()[-1]
+    status, said = affray(f"verify out --fingerprint {fingerprint}")
+    assert status == 0 and f"Signed with the key {fingerprint}" in said
+    assert affray(f"verify out --fingerprint SHA256:{'A' * 43}")[0] == 1
+    assert affray("verify out --fingerprint short")[0] == 2

@@ -130,7 +130,8 @@ def test_report_and_package(qtbot, window, review, place, save, tmp_path):
     save(dialog, tmp_path / "out", wait=False)
     qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None, timeout=20_000)
     found = package.verify(tmp_path / "out")
-    assert found.intact and found.seal in window.findChild(QMessageBox).text()
+    said = window.findChild(QMessageBox).text()
+    assert found.intact and found.seal in said and found.fingerprint in said
 
 
 def test_a_face_is_boxed_tracked_and_hidden(qtbot, editor, window, review, place, save, tmp_path):

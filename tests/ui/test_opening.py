@@ -4,11 +4,11 @@ import json
 import shutil
 
 import pytest
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItemIterator
+from PySide6.QtWidgets import QPushButton, QTreeWidget, QTreeWidgetItemIterator
 
 from affray.case.records import MarkKind
 from affray.scan import tasks
-from tests.cases import Motion, add
+from tests.cases import Motion, add, tamper
 from tests.scan import faults
 from tests.videos import write_video
 
@@ -172,3 +172,14 @@ def test_dropped_footage_joins_the_case_and_can_be_regrouped_and_taken_out(user,
     user.click_button("Take out")
     user.until(lambda: len(user.board.sources) == 1)
     assert user.playhead.slot.source.path.name == "gate.mp4"
+
+
+def test_a_case_that_was_altered_outside_says_so(user, review, minute):
+    add(review, minute(), Motion(10, 16, 0.9))
+    review.verdicts.judge(review.board.queue(), MarkKind.INCIDENT)
+    tamper(review.case.folder, "DELETE FROM records WHERE kind = 'Mark'")
+    user.open_case(review)
+    user.until(user.station.notices.altered.isVisible)
+    assert "“incident”: removed outside Affray" in user.station.notices.altered.words.text()
+    user.click(user.station.notices.altered.findChild(QPushButton))
+    assert "Restore the case from a backup" in user.read_message()

@@ -9,6 +9,7 @@ from typing import Any
 from affray.case import intake
 from affray.case.cameras import guess_camera
 from affray.case.clock import CorrectedClock
+from affray.case.integrity import alterations
 from affray.case.records import Presence
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
@@ -114,9 +115,9 @@ def check_sources(review: Review, recordings: Sequence[str], progress: Progress)
         if recording.presence is not Presence.MISSING:
             recording = intake.verify(review.case, recording, step, again=True)
         if recording.presence is not Presence.PRESENT:
-            raise AffrayError(
-                f"Nothing was exported. {recording.path}: {recording.presence.advice}"
-            )
+            refusal = f"Nothing was exported. {recording.path}: {recording.presence.advice}"
+            # The file may be sound, and the case's record of it altered.
+            raise AffrayError("\n".join([refusal, *alterations(review.case)]))
 
 
 def source_paths(review: Review) -> list[Path]:

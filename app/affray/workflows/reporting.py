@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from affray.case import intake
 from affray.case.audit import Entry
 from affray.case.integrity import alterations
-from affray.case.records import MarkKind, Presence, Recording
+from affray.case.records import MarkKind, Part, Presence, Recording
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
 from affray.export import package, stills
@@ -140,10 +140,15 @@ class _Draft:
                 return replace(found, camera=camera, reference=reference)
             return found
 
+        def at_hand(piece: Part) -> bool:
+            """Only an altered case has a mark on frames that its recording lacks."""
+            key = piece.recording
+            return key in hashed and 0 <= piece.first < piece.stop <= len(exhibit(key).index.times)
+
         self._subjects = {
             label: [Excerpt(exhibit(piece.recording), piece.frames) for piece in mark.parts]
             for label, mark in self._tables.marks.items()
-            if mark.kind in _PICTURED and all(piece.recording in hashed for piece in mark.parts)
+            if mark.kind in _PICTURED and all(map(at_hand, mark.parts))
         }
         excerpts = [excerpt for subject in self._subjects.values() for excerpt in subject]
         for excerpt in excerpts:

@@ -12,9 +12,8 @@ from affray.ui.tasks import run_task
 
 def verify(parent: QWidget, folder: Path) -> None:
     def show(found: package.Differences) -> None:
-        words = "\n\n".join([first_lines(found.lines(), 20), *found.origin()])
-        if found.fingerprint:
-            words += "\n\nCompare the key with the fingerprint that the sender gave you."
+        advice = ["Check that this is the sender's key:"] * bool(found.fingerprint)
+        words = "\n\n".join([first_lines(found.lines(), 20), *advice, *found.origin()])
         if found.intact:
             inform(parent, words, "The package is intact")
         else:
