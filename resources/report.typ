@@ -55,7 +55,12 @@
   ("Written", case.written),
   ("Signing key", if case.signing_key != none { hash(case.signing_key) }),
   ("Notes", if case.notes != "" { passage(case.notes) }),
-  ("Redaction", if case.redacted [Parts of the pictures have been filled in black by the reviewer.]),
+  ("Redaction", if case.redaction == "applied" [
+    The pictures here show only frames that the reviewer cleared for export.
+    A picture or clip that is marked “redacted” has parts filled in black, and no other has.
+  ] else if case.redaction == "ignored" [
+    *The pictures here are not redacted.* The case has redactions, which were left off on request.
+  ]),
 )
 
 #if data.alterations != () {

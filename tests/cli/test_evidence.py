@@ -5,7 +5,6 @@ import time
 import pytest
 
 from affray.case.records import MarkKind
-from affray.cli import main
 from affray.core.files import sha256
 from affray.core.span import Span
 from affray.review.items import Place
@@ -13,21 +12,6 @@ from affray.review.session import open_paths
 from tests.cases import tamper
 from tests.export.playing import play
 from tests.videos import write_video
-
-
-@pytest.fixture
-def affray(monkeypatch, capsys, tmp_path):
-    """Runs a command in a folder that holds `yard.mp4`, and gives its status and all it printed."""
-    write_video(tmp_path / "yard.mp4", 60)
-    monkeypatch.chdir(tmp_path)
-
-    def run(command):
-        monkeypatch.setattr(sys, "argv", ["affray", *command.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, "".join(capsys.readouterr())
-
-    return run
 
 
 def test_a_clip_states_its_range_and_its_hash(affray, tmp_path):

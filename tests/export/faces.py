@@ -3,6 +3,7 @@
 import numpy as np
 
 from affray.core.geometry import Box
+from tests.videos import write_video
 
 SKIN = np.random.default_rng(0).integers(0, 120, (6, 6, 1), np.uint8).repeat(4, 0).repeat(4, 1)
 
@@ -17,6 +18,22 @@ def scene(number, size=(192, 144)):
     x, y, width, height = face_at(number)
     picture[y : y + height, x : x + width] = SKIN + np.uint8([130, 0, 0])
     return picture
+
+
+def later_scene(number, size):
+    """The scene from its frame 30 on, for a recorder's next file."""
+    return scene(number + 30, size)
+
+
+def add_two_cameras(review, folder):
+    """The ids of the scene in two files from one camera, and in one file from another."""
+    files = [
+        write_video(folder / "ch1_20260314100000.mov", 30, draw=scene, sound="pcm_alaw"),
+        write_video(folder / "ch1_20260314100003.mov", 30, draw=later_scene, sound="pcm_alaw"),
+        write_video(folder / "ch2_20260314100000.mov", 60, draw=scene, sound="pcm_alaw"),
+    ]
+    added = review.add(files).recordings
+    return [added[file] for file in files]
 
 
 def shows_face(picture):

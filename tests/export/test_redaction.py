@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -7,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from affray.case.records import MarkKind
+from affray.case.redactions import RedactionEdit
 from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.span import Span
@@ -14,12 +13,14 @@ from affray.export.clips import plan_clip
 from affray.export.destination import Destination
 from affray.export.exhibit import PLAIN, Style
 from affray.export.redaction import Mask
+from affray.export.reel import Reel
 from affray.export.tracking import KEY_TOLERANCE, fewest_keys, follow, track
-from affray.footage.index import Overrides, read_index
+from affray.footage.index import Overrides
 from affray.review.items import Place
-from affray.workflows.exporting import case_exhibit, export_clip, export_still, save_masks
+from affray.review.redacting import redactions_of, save_edits
+from affray.workflows.exporting import case_excerpts, case_exhibit, export_clip, export_still
 from affray.workflows.reporting import export_package, export_report
-from tests.export.faces import face_at, scene, shows_face
+from tests.export.faces import add_two_cameras, face_at, scene, shows_face
 from tests.export.playing import pdf_pictures, play
 from tests.videos import write_video
 
@@ -40,9 +41,18 @@ def key(review, source):
     return key
 
 
-def box(review, key, frames, seen):
-    keys = {number: face_at(number) for number in (0, 58, 59)}
-    save_masks(review, case_exhibit(review, key), [Mask(keys, frames, seen)])
+def box(review, key, frames, cleared):
+    """Box the face on `frames`, in place of any box before."""
+    mask = Mask({number: face_at(number) for number in (0, 58, 59)}, frames)
+    records = review.case.records
+    edit = RedactionEdit(
+        key,
+        added=(mask.saved(review.index(key).shape),),
+        removed=redactions_of(records, key).boxes,
+        withdrawn=(EVERY_FRAME,),
+        cleared=(cleared,),
+    )
+    save_edits(review.case, [edit], records)
 
 
 def clip_of(review, key, path, style=PLAIN):
@@ -77,35 +87,28 @@ def test_boxes_stay_on_what_they_hide_when_the_picture_is_turned(overrides, revi
 
 
 def test_a_box_ends_where_the_reviewer_ended_it(review, key, tmp_path):
-    box(review, key, range(30), seen=range(40))
+    box(review, key, range(30), cleared=EVERY_FRAME)
     pictures = clip_of(review, key, tmp_path / "a.mp4").pictures
     assert [shows_face(picture) for picture in pictures] == [False] * 20 + [True] * 20
 
 
-def test_nothing_runs_on_past_what_the_editor_showed(review, key, tmp_path):
-    box(review, key, range(30), seen=range(30))
-    with pytest.raises(AffrayError, match="Redact the rest"):
-        clip_of(review, key, tmp_path / "a.mp4")
-    with pytest.raises(AffrayError, match="Redact the rest"):
-        export_report(review, Destination(tmp_path / "a.pdf"))
-
-
 def test_packets_are_not_copied_if_a_box_lies_between_keyframe_and_clip(review, key, tmp_path):
-    box(review, key, range(2, 5), seen=EVERY_FRAME)
+    box(review, key, range(2, 5), cleared=EVERY_FRAME)
     with pytest.raises(AffrayError, match="redaction boxes"):
         clip_of(review, key, tmp_path / "a.mp4", Style(original=True))
 
 
 def test_a_box_glides_between_keys_and_holds_beyond_them():
-    mask = Mask({10: Box(0, 0, 10, 10), 20: Box(100, 50, 30, 10)}, range(5, 25), EVERY_FRAME)
+    mask = Mask({10: Box(0, 0, 10, 10), 20: Box(100, 50, 30, 10)}, range(5, 25))
     boxes = [mask.box_at(number) for number in (4, 5, 12, 24, 25)]
     assert boxes == [None, Box(0, 0, 10, 10), Box(20, 10, 14, 10), Box(100, 50, 30, 10), None]
-    assert replace(mask, seen=range(5, 30)).seen_over(EVERY_FRAME).frames == range(25)
 
 
 @pytest.mark.parametrize("numbers", [range(60), range(59, -1, -1)])
-def test_tracking_follows_either_way(numbers, source):
-    path = dict(track(read_index(source), face_at(numbers[0]), numbers))
+def test_tracking_follows_either_way_across_a_file_join(numbers, review, tmp_path):
+    places = [Place(key, Span(0, 3)) for key in add_two_cameras(review, tmp_path)[:2]]
+    reel = Reel(case_excerpts(review, places), review.refresh())
+    path = dict(track(reel, face_at(numbers[0]), numbers))
     assert list(path) == list(numbers)
     assert max(np.abs(np.subtract(path[n], face_at(n))).max() for n in numbers) <= 2
 
@@ -118,5 +121,5 @@ def test_tracking_stops_once_the_face_is_gone():
 @given(st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=1, max_size=40))
 def test_thinned_keys_stay_on_the_path(corners):
     path = {number: Box(x, y, 10, 10) for number, (x, y) in enumerate(corners)}
-    mask = Mask(fewest_keys(path), EVERY_FRAME, EVERY_FRAME)
+    mask = Mask(fewest_keys(path), EVERY_FRAME)
     assert all(np.abs(np.subtract(mask.box_at(n), path[n])).max() <= KEY_TOLERANCE for n in path)

@@ -10,17 +10,20 @@ import pytest
 from affray.case import audit, models, upgrades
 from affray.case.known import recent_cases
 from affray.case.records import MarkKind
+from affray.case.redactions import Redactions
 from affray.core.documents import to_json
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
 from affray.detect.violence import versions
 from affray.detect.violence.model import load_model
 from affray.export import package
+from affray.export.gate import NotCleared
 from affray.learn import library
+from affray.review.redacting import redactions_of
 from affray.review.session import Review
 from affray.search.resemblance import find_similar
 from affray.train.dataset import read_dataset
-from affray.workflows import teaching
+from affray.workflows import redacting, teaching
 from affray.workflows.batch import scan_files
 from affray.workflows.reporting import export_package
 from affray.workflows.scanning import Scanning
@@ -51,6 +54,11 @@ def open_flags(board):
     return sorted(plainly(flags))
 
 
+def as_in_0_1_0(saved):
+    """Each recording of the samples has one box at most, so what it had `seen` is all cleared."""
+    return [plainly(box) | {"seen": plainly(*saved.cleared)} for box in saved.boxes]
+
+
 def dump(path):
     with closing(sqlite3.connect(path)) as sql:
         return [*sql.iterdump(), sql.execute("PRAGMA user_version").fetchone()]
@@ -61,7 +69,6 @@ def test_a_case_opens_whole(sample, name):
     expected = EXPECTED[name]
     with Review(sample / name) as review:
         board, log = review.board, review.case.entries()
-        boxes = {key: review.redactions(key) for key in board.sources}
     records, scoring, details = (
         board.inputs.records,
         board.scorings["violence"],
@@ -86,7 +93,7 @@ def test_a_case_opens_whole(sample, name):
             "clock_origin": source.clock.origin,
             "corrected_start": source.clock.corrected(0.0).isoformat(),
             "watched": source.watched,
-            "redactions": boxes[source.id],
+            "redactions": as_in_0_1_0(redactions_of(records, source.id)),
         }
         for source in sorted(board.sources.values(), key=lambda source: source.path.name)
     ]
@@ -144,8 +151,27 @@ def test_a_case_keeps_its_flags_when_the_shipped_model_has_changed(sample, plain
         assert review.board.scorings["violence"].model.name == "affray-1"
         assert len(library.clips(review.board.details.case)) == 4
         assert "does not have" in reason_to_rescan(review)
+        with pytest.raises(NotCleared) as refusal:
+            export_package(review, tmp_path / "package")
+        [boxed] = review.case.records.of(Redactions)
+        assert boxed not in {it.exhibit.recording for it in refusal.value.uncleared}
+        for stretch in refusal.value.uncleared:
+            redacting.clear(review, stretch)
         export_package(review, tmp_path / "package")
     assert package.verify(tmp_path / "package").intact
+
+
+def test_what_each_editor_had_on_show_is_cleared(sample):
+    with closing(sqlite3.connect(sample / "case/case.sqlite")) as sql, sql:
+        [[body]] = sql.execute("SELECT body FROM records WHERE kind = 'Redactions'")
+        record = json.loads(body)
+        record["boxes"] = [
+            record["boxes"][0] | {"seen": it} for it in ([40, 50], [5, 20], [10, 30])
+        ]
+        sql.execute("UPDATE records SET body = ? WHERE kind = 'Redactions'", [json.dumps(record)])
+    with Review(sample / "case") as review:
+        cleared = redactions_of(review.case.records, record["id"]).cleared
+    assert cleared == (range(5, 30), range(40, 50))
 
 
 def test_a_case_takes_its_model_along(sample, monkeypatch, tmp_path):

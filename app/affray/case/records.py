@@ -6,8 +6,9 @@ from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
+from affray.case.redactions import Redactions
 from affray.core.coverage import Stretch
 from affray.core.geometry import Box, Zone
 from affray.core.span import Span
@@ -207,12 +208,6 @@ class Mark:
 class Watched:
     id: str  # the recording's
     parts: tuple[Part, ...]
-
-
-@dataclass(frozen=True)
-class Redactions:
-    id: str  # the recording's
-    boxes: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import Any
 from affray.case import audit
 from affray.case.version_1_log import altered_records
 from affray.core.errors import AffrayError
+from affray.core.runs import union
 
 _VIOLENCE = {
     "id": "violence",
@@ -30,6 +31,8 @@ def _case_to_2(sql: sqlite3.Connection) -> None:
     altered, reviewer = altered_records(sql), ""
     for mark in _records(sql, "Mark"):
         _put(sql, "Mark", mark | {"topic": "" if mark.get("kind") == "bookmark" else "violence"})
+    for redactions in _records(sql, "Redactions"):
+        _put(sql, "Redactions", _redactions_to_2(redactions))
     for details in _records(sql, "Details"):
         scoring = {name: details.pop(name, None) for name in ("model", "threshold")}
         _put(sql, "Details", details)
@@ -39,6 +42,16 @@ def _case_to_2(sql: sqlite3.Connection) -> None:
     rows = sql.execute("SELECT kind, id, body FROM records WHERE revision > 0 AND length(body)")
     writes = [audit.Write(kind, key, None, audit.body_hash(body)) for kind, key, body in rows]
     audit.append(sql, reviewer, "upgraded", {"was": 1, "now": 2, "altered": altered}, writes)
+
+
+def _redactions_to_2(record: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept, with each box, the frames that its editor had on show. They are cleared."""
+    try:
+        seen = union(range(*box["seen"]) for box in record["boxes"])
+        boxes = [{key: box[key] for key in box if key != "seen"} for box in record["boxes"]]
+    except (KeyError, TypeError) as error:
+        raise AffrayError(f"A redaction box of the case is damaged: {error!r}.") from error
+    return record | {"boxes": boxes, "cleared": [[it.start, it.stop] for it in seen], "muted": []}
 
 
 def _scans_to_2(sql: sqlite3.Connection) -> None:

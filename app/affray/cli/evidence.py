@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from affray.cli.terminal import complain, exit_if_altered, progress_bar, time_value
+from affray.cli.terminal import complain, exit_if_altered, progress_bar, time_option
 from affray.core.span import Span
 
 if TYPE_CHECKING:
@@ -37,19 +37,25 @@ Captioned = Annotated[
 ]
 Camera = Annotated[str, Option(metavar="NAME", help="The camera's name in the caption.")]
 Reference = Annotated[str, Option(metavar="TEXT", help="The case reference in the caption.")]
-Silent = Annotated[bool, Option("--no-sound", help="Leave out the sound.")]
-Unredacted = Annotated[bool, Option("--unredacted", help="Ignore the case's redaction boxes.")]
+Sound = Annotated[
+    bool | None,
+    Option(
+        "--keep-sound/--no-sound",
+        help="Keep the sound, less what is muted, or leave it out. "
+        "By default only a redacted clip has none.",
+        show_default=False,
+    ),
+]
+Unredacted = Annotated[
+    bool, Option("--unredacted", help="Ignore the case's redactions, and what has been cleared.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace OUT, unless it is a source.")]
-
-
-def _time(name: str, purpose: str) -> typer.models.OptionInfo:
-    return Option(name, parser=time_value, metavar="T", help=f"{purpose}: seconds or H:MM:SS.mmm.")
 
 
 @commands.command()
 def still(
     file: File,
-    at: Annotated[float, _time("--at", "The time")],
+    at: Annotated[float, time_option("--at", "The time")],
     output: Output,
     case: InCase = None,
     caption: Captioned = False,
@@ -75,8 +81,8 @@ def still(
 @commands.command()
 def clip(
     file: File,
-    start: Annotated[float, _time("--from", "Where it starts")],
-    end: Annotated[float, _time("--to", "Where it ends")],
+    start: Annotated[float, time_option("--from", "Where it starts")],
+    end: Annotated[float, time_option("--to", "Where it ends")],
     output: Output,
     original: Annotated[
         bool, Option("--original", help="Copy the recorder's packets, from the keyframe before.")
@@ -89,11 +95,12 @@ def clip(
     caption: Captioned = False,
     camera: Camera = "",
     reference: Reference = "",
-    no_sound: Silent = False,
+    sound: Sound = None,
     unredacted: Unredacted = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write the frames of a range as an MP4, with their true timing and their sound."""
+    from affray.export import gate
     from affray.export.clips import plan_clip
     from affray.export.destination import Destination
     from affray.export.exhibit import Style
@@ -108,7 +115,8 @@ def clip(
         spans = [Span(start, exhibits[0].index.duration), Span(0, end)]
         spans = spans if next_file else [Span(start, end)]
         excerpts = [exhibit.during(span) for exhibit, span in zip(exhibits, spans, strict=True)]
-        plan = plan_clip(excerpts, Style(caption=caption, sound=not no_sound, original=original))
+        plan = plan_clip(excerpts, Style(caption=caption, sound=sound, original=original))
+        gate.check(plan.excerpts)
         typer.echo("\n".join(plan.statement()))
         with progress_bar() as progress:
             digest = export_clip(review, plan, Destination(output, overwrite), progress)
@@ -147,10 +155,14 @@ def report(
 def package(
     case: CaseFolder,
     output: Output,
-    lead_in: Annotated[float | None, _time("--lead-in", "How much comes before each clip")] = None,
-    lead_out: Annotated[float | None, _time("--lead-out", "How much comes after each clip")] = None,
+    lead_in: Annotated[
+        float | None, time_option("--lead-in", "How much comes before each clip")
+    ] = None,
+    lead_out: Annotated[
+        float | None, time_option("--lead-out", "How much comes after each clip")
+    ] = None,
     caption: Captioned = False,
-    no_sound: Silent = False,
+    sound: Sound = None,
     unredacted: Unredacted = False,
     full_log: Annotated[
         bool,
@@ -165,7 +177,7 @@ def package(
     style = Style(
         caption=caption,
         redacted=not unredacted,
-        sound=not no_sound,
+        sound=sound,
         lead_in=lead_in or 0.0,
         lead_out=lead_out or 0.0,
     )

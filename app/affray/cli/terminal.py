@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 
 from affray.core.errors import AffrayError
+from affray.core.geometry import Box
 from affray.core.progress import Progress, silent
 from affray.core.timecode import parse_time
 
@@ -18,6 +19,20 @@ def time_value(text: str) -> float:
         return parse_time(text)
     except AffrayError as error:
         raise typer.BadParameter(str(error)) from error
+
+
+def time_option(name: str, purpose: str) -> typer.models.OptionInfo:
+    words = f"{purpose}: seconds or H:MM:SS.mmm."
+    return typer.Option(name, parser=time_value, metavar="T", help=words)
+
+
+def box_value(text: str) -> Box:
+    """Read `X,Y,W,H`."""
+    try:
+        return Box(*map(int, text.split(",")))
+    except (TypeError, ValueError) as error:
+        advice = "Give X,Y,W,H in whole pixels, such as 120,40,64,64."
+        raise typer.BadParameter(f"'{text}' is not a box. {advice}") from error
 
 
 def complain(trouble: Exception | str) -> None:

@@ -53,6 +53,8 @@ def unpack(packed: bytes, kind: type[T], origin: Path) -> T:
 def _plain(value: Any) -> object:
     if isinstance(value, np.ndarray):
         return dtype_to_descr(value.dtype), value.shape, value.tobytes()
+    if isinstance(value, range):
+        return value.start, value.stop
     return value.item() if isinstance(value, np.generic) else os.fspath(value)
 
 
@@ -60,7 +62,7 @@ def _construct(kind: type, value: Any) -> object:
     if kind is np.ndarray:
         description, shape, content = value
         return np.frombuffer(bytearray(content), descr_to_dtype(description)).reshape(shape)
-    return kind(value)
+    return range(*value) if kind is range else kind(value)
 
 
 @contextmanager

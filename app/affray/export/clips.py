@@ -1,17 +1,16 @@
 """Planning exactly which frames a clip will contain, and then writing it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 from affray.core.coverage import State
 from affray.core.errors import AffrayError
 from affray.core.progress import Progress, silent
-from affray.export.exhibit import Excerpt, Style, describe
-from affray.footage import copying
-from affray.footage.cutting import Cut, full_size, join
+from affray.export import gate
+from affray.export.exhibit import Excerpt, Style, describe, redaction_statement
+from affray.export.redaction import RedactionMode
 
 LONGEST_PAUSE = 6 * 3600  # seconds: an MP4 cannot show one frame for much longer
 CLOCK_STEP = 1.0  # file names give whole seconds, so a shorter pause between files is not known
@@ -24,53 +23,61 @@ class Clip:
 
     @property
     def suffixes(self) -> list[str]:
-        return list(copying.CONTAINERS) if self.style.original else [".mp4"]
+        return list(gate.CONTAINERS) if self.style.original else [".mp4"]
 
     @property
-    def redacted(self) -> bool:
+    def mode(self) -> RedactionMode:
+        return self.excerpts[0].mode
+
+    @property
+    def has_boxes(self) -> bool:
         return any(excerpt.masks for excerpt in self.excerpts)
+
+    @property
+    def keeps_sound(self) -> bool:
+        return gate.keeps_sound(self.excerpts, self.style.sound)
+
+    @property
+    def mutes(self) -> bool:
+        """Whether it keeps its sound, with stretches of it silenced."""
+        return self.keeps_sound and any(excerpt.muted for excerpt in self.excerpts)
 
     def statement(self) -> list[str]:
         """What the clip holds, for the user to read before it is written."""
         lines = []
         for excerpt in self.excerpts:
-            frames, name = excerpt.frames, excerpt.exhibit.index.path.name
-            lines.append(f"{describe(excerpt.span)} of {name}: frames {frames[0]} to {frames[-1]}.")
+            lines.append(f"{excerpt.description}.")
             lines += [
                 f"Nothing was recorded from {describe(gap.span)}: the picture stands still there."
                 for gap in excerpt.gaps(State.NOT_RECORDED)
             ]
         if self.style.original:
             lines.append("A copy of the recorder's packets has to start at a keyframe.")
-        return lines
+        return [*lines, self.redaction_statement()]
+
+    def redaction_statement(self) -> str:
+        words = redaction_statement(self.excerpts)
+        if self.mode is not RedactionMode.APPLIED:
+            return words
+        if not any(excerpt.exhibit.index.format.sound for excerpt in self.excerpts):
+            return words
+        if self.mutes:
+            return f"{words} The sound is kept, except where it is muted."
+        return f"{words} The sound is {'kept' if self.keeps_sound else 'left out'}."
 
     def write(self, path: Path, suffix: str = ".mp4", progress: Progress = silent) -> None:
-        if self.style.original:
-            [only], kind = self.excerpts, copying.CONTAINERS[suffix.lower()]
-            index = only.exhibit.index
-            copying.copy(index, only.frames, path, kind, sound=self.style.sound, progress=progress)
+        excerpts, style = self.excerpts, self.style
+        if style.original:
+            gate.copy(excerpts[0], path, suffix, sound=style.sound, progress=progress)
         else:
-            self._encode(path, progress)
-
-    def _encode(self, path: Path, progress: Progress) -> None:
-        pauses = [*(_pause(*pair) for pair in pairwise(self.excerpts)), 0.0]
-        cuts = [
-            Cut(excerpt.exhibit.index, excerpt.frames, pause)
-            for excerpt, pause in zip(self.excerpts, pauses, strict=True)
-        ]
-        size = full_size(cuts)
-        caption = self.excerpts[0].exhibit.caption(size[0]) if self.style.caption else None
-        if caption or self.redacted:
-            cuts = [
-                replace(cut, draw=partial(excerpt.exhibit.draw, size=size, caption=caption))
-                for cut, excerpt in zip(cuts, self.excerpts, strict=True)
-            ]
-        framed = (caption.width, size[1] + caption.height) if caption else size
-        join(cuts, path, framed, sound=self.style.sound, progress=progress)
+            pauses = [*(_pause(*pair) for pair in pairwise(excerpts)), 0.0]
+            gate.encode(
+                excerpts, pauses, path, caption=style.caption, sound=style.sound, progress=progress
+            )
 
 
 def plan_clip(excerpts: Sequence[Excerpt], style: Style) -> Clip:
-    """Add the lead-in and lead-out, and refuse a clip that would mislead or leak."""
+    """Add the lead-in and lead-out, and refuse a clip that would mislead."""
     excerpts = with_leads(excerpts, style)
     if style.original:
         excerpts = [_as_copied(excerpts, style)]
@@ -100,16 +107,9 @@ def with_leads(excerpts: Sequence[Excerpt], style: Style) -> list[Excerpt]:
 def _as_copied(excerpts: Sequence[Excerpt], style: Style) -> Excerpt:
     if len(excerpts) > 1:
         raise AffrayError("Packets can be copied from one file only. Export a clip of each.")
-    [asked] = excerpts
-    copied = replace(asked, frames=copying.copyable(asked.exhibit.index, asked.frames))
-    if copied.masks:
-        raise AffrayError(
-            "This stretch has redaction boxes, which cannot be drawn on a copy of the recorder's "
-            "packets. Export a re-encoded clip, or ask for an unredacted one."
-        )
     if style.caption:
         raise AffrayError("A copy of the recorder's packets cannot have a caption.")
-    return copied
+    return gate.as_copied(excerpts[0])
 
 
 def _check(excerpt: Excerpt) -> None:
@@ -125,7 +125,6 @@ def _check(excerpt: Excerpt) -> None:
                 f"{name} recorded nothing from {describe(gap.span)}, which is too long for one "
                 "clip. Export the parts before and after the gap separately."
             )
-    excerpt.check_redaction()
 
 
 def _same_shape(excerpts: Sequence[Excerpt]) -> bool:

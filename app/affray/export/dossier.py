@@ -22,7 +22,7 @@ class CaseRow:
     reviewer: str
     notes: str
     written: str
-    redacted: bool
+    redacted: bool  # a box is filled in one of this export's own pictures or clips
     threshold: float  # this and the model's fields are those of the first topic
     thorough: bool
     model: str | None
@@ -35,6 +35,7 @@ class CaseRow:
     log_broken_at: int | None
     full_log_hash: str  # of the last entry as the case has it
     shared_log_hash: str  # of the same, with what is private withheld
+    redaction: str = "none"  # a `RedactionMode`
     withheld: bool = False
     signing_key: str | None = None  # the fingerprint of the key that signs the package
 

@@ -1,21 +1,20 @@
 """What an export needs to know of a recording, and the options of an export."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Self
 
-import numpy as np
-
 from affray.case.clock import CorrectedClock
 from affray.core.coverage import State, Stretch
 from affray.core.errors import AffrayError
+from affray.core.runs import Runs, overlap, union, within, without
 from affray.core.span import Span, subtract
 from affray.core.timecode import format_time
 from affray.export.caption import Caption
-from affray.export.redaction import Mask, overlap, redact
+from affray.export.redaction import Mask, Redaction, RedactionMode
 from affray.footage.index import Index
-from affray.footage.picture import Picture
 
 LEAD_SECONDS = 3.0  # the default in the export dialogs
 
@@ -23,8 +22,8 @@ LEAD_SECONDS = 3.0  # the default in the export dialogs
 @dataclass(frozen=True)
 class Style:
     caption: bool = False
-    redacted: bool = True  # fill whatever boxes the reviewer has drawn
-    sound: bool = True
+    redacted: bool = True  # apply the case's redactions, if it has any
+    sound: bool | None = None  # None keeps it, unless the clip is redacted
     original: bool = False  # copy the recorder's packets
     lead_in: float = 0.0
     lead_out: float = 0.0
@@ -39,8 +38,9 @@ class Exhibit:
     camera: str
     clock: CorrectedClock | None
     reference: str = ""  # the case's reference
-    masks: tuple[Mask, ...] = ()
     recording: str = ""  # its id, if it is in a case
+    redaction: Redaction = field(default_factory=Redaction)
+    read_redaction: Callable[[], Redaction] = Redaction  # from the case, as it is by then
 
     def during(self, span: Span) -> "Excerpt":
         """The frames on show during a span, which must lie within the recording."""
@@ -58,20 +58,18 @@ class Exhibit:
             raise AffrayError(f"{name} has no frame from {describe(span)}.")
         return Excerpt(self, frames)
 
+    def at(self, time: float) -> "Excerpt":
+        """The frame on show at a time."""
+        number = self.index.frame_on_show(time)
+        return Excerpt(self, range(number, number + 1))
+
     def caption(self, width: int) -> Caption:
         words = [self.reference, self.camera]
         if self.clock and (error := self.clock.error):
             words.append(f"clock corrected by {'-' if error > 0 else '+'}{format_time(abs(error))}")
         return Caption("  ·  ".join(filter(None, words)), width)
 
-    def draw(
-        self, picture: Picture, size: tuple[int, int], caption: Caption | None = None
-    ) -> np.ndarray:
-        """Redact and caption a frame. Every redacted or captioned export goes through here."""
-        pixels = redact(picture.rgb(size), self.masks, picture)
-        return caption.below(pixels, self._clock_line(picture.time)) if caption else pixels
-
-    def _clock_line(self, time: float) -> str:
+    def clock_line(self, time: float) -> str:
         if self.clock is None:
             return f"No clock  file {format_time(time)}"
         kind = "corrected" if self.clock.error else "recorder"
@@ -90,26 +88,34 @@ class Excerpt:
         return self.exhibit.index.span_of(self.frames)
 
     @property
+    def description(self) -> str:
+        name, frames = self.exhibit.index.path.name, self.frames
+        numbers = f"frames {frames[0]} to {frames[-1]}" if len(frames) > 1 else f"frame {frames[0]}"
+        return f"{describe(self.span)} of {name}: {numbers}"
+
+    @property
+    def mode(self) -> RedactionMode:
+        return self.exhibit.redaction.mode
+
+    @property
     def masks(self) -> list[Mask]:
-        return [mask for mask in self.exhibit.masks if overlap(mask.frames, self.frames)]
+        return [mask for mask in self.exhibit.redaction.masks if overlap(mask.frames, self.frames)]
+
+    @property
+    def muted(self) -> Runs:
+        return within(self.exhibit.redaction.muted, self.frames)
+
+    @property
+    def uncleared(self) -> list[Self]:
+        """The stretches that keep this excerpt from being exported."""
+        if self.mode is not RedactionMode.APPLIED:
+            return []
+        runs = without([self.frames], self.exhibit.redaction.cleared)
+        return [replace(self, frames=frames) for frames in runs]
 
     def gaps(self, state: State) -> list[Stretch]:
         gaps = self.exhibit.index.gaps
         return [gap for gap in gaps if gap.state is state and gap.span.overlap(self.span) > 1e-3]
-
-    def check_redaction(self) -> None:
-        """Refuse an export that includes frames on which a box may be needed but was not checked.
-
-        That happens when a box reaches the edge of what the editor showed, and the export goes on.
-        """
-        for mask in self.masks:
-            if mask.falls_short_of(self.frames):
-                seen = describe(replace(self, frames=mask.seen).span)
-                raise AffrayError(
-                    f"The redaction of {self.exhibit.index.path.name} was drawn for {seen}, but "
-                    f"this export runs from {describe(self.span)}. Redact the rest, or export "
-                    "less, or export it unredacted."
-                )
 
     def widened(self, lead_in: float, lead_out: float) -> Self:
         """Add a lead-in and a lead-out, which stop at damage, a gap or the recording's ends."""
@@ -128,6 +134,29 @@ class Excerpt:
         spans = subtract([self.span], [gap.span for gap in self.gaps(State.UNREADABLE)])
         runs = (overlap(self.exhibit.index.frames_in(span), self.frames) for span in spans)
         return [replace(self, frames=frames) for frames in runs if frames]
+
+
+def merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    """The same frames, each once. Recordings keep the order in which they first come."""
+    by_recording: dict[str, list[Excerpt]] = {}
+    for excerpt in excerpts:
+        by_recording.setdefault(excerpt.exhibit.recording, []).append(excerpt)
+    return [
+        replace(same[0], frames=frames)
+        for same in by_recording.values()
+        for frames in union(excerpt.frames for excerpt in same)
+    ]
+
+
+def redaction_statement(excerpts: Sequence[Excerpt]) -> str:
+    """What an export of these frames does about redaction, for the user to read."""
+    if excerpts[0].mode is RedactionMode.NONE:
+        return "Nothing is redacted."
+    if excerpts[0].mode is RedactionMode.IGNORED:
+        return "UNREDACTED: the case's redactions are left off."
+    if any(excerpt.masks for excerpt in excerpts):
+        return "Redaction boxes are filled."
+    return "No redaction box falls on it."
 
 
 def describe(span: Span) -> str:

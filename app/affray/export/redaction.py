@@ -1,15 +1,18 @@
-"""Boxes that hide part of the picture, and follow it from keyframe to keyframe."""
+"""Boxes that hide part of the picture, and what an export is to do about a case's redactions."""
 
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from affray.case.redactions import Key, SavedMask
 from affray.core.geometry import Box
+from affray.core.runs import Runs, overlap, shifted
 from affray.footage.picture import Picture, Shape
 
 BLEED = 3  # stored pixels by which scaling and colour subsampling smear what a box hides
@@ -24,64 +27,77 @@ class Mask:
 
     keys: Mapping[int, Box]  # by frame number
     frames: range  # the frames on which the box is filled
-    seen: range  # the frames that the reviewer was shown in the editor
 
     def box_at(self, number: int) -> Box | None:
-        if number not in self.frames:
-            return None
-        after = bisect_left(self._numbers, number)
-        near = self._numbers[max(after - 1, 0) : after + 1]
-        sides = zip(*(self.keys[key] for key in near), strict=True)
-        return Box(*(round(np.interp(number, near, side)) for side in sides))
+        return self._interpolated(number) if number in self.frames else None
 
     def with_keys(self, keys: Mapping[int, Box]) -> Self:
         """`keys` replace whatever was set from the first of them to the last."""
         stretch = range(min(keys), max(keys) + 1)
         kept = {number: box for number, box in self.keys.items() if number not in stretch}
-        return replace(self, keys=kept | dict(keys), frames=_spanning(self.frames, stretch))
+        frames = range(min(self.frames.start, stretch.start), max(self.frames.stop, stretch.stop))
+        return replace(self, keys=kept | dict(keys), frames=frames)
 
     def without_key(self, number: int) -> Self:
         return replace(self, keys={key: box for key, box in self.keys.items() if key != number})
 
-    def seen_over(self, frames: range) -> Self:
-        """The mask after the editor has shown `frames`.
+    def within(self, bounds: range) -> Self:
+        """The part on some frames, which it must overlap. Keys outside move to its ends."""
+        frames = overlap(self.frames, bounds)
+        numbers = {min(max(number, frames[0]), frames[-1]) for number in self.keys}
+        return replace(self, keys={it: self._interpolated(it) for it in numbers}, frames=frames)
 
-        Where the box reached an end of the frames seen before, it is extended to the new end.
-        """
-        if not overlap(self.frames, frames):
-            return self
-        seen = _spanning(self.seen, frames)
-        start = seen.start if self.frames.start == self.seen.start else self.frames.start
-        stop = seen.stop if self.frames.stop == self.seen.stop else self.frames.stop
-        return replace(self, frames=range(start, stop), seen=seen)
+    def pinned(self) -> Self:
+        """The same box with a key at each end, so that an edit beyond them cannot move it."""
+        ends = {number: self._interpolated(number) for number in (self.frames[0], self.frames[-1])}
+        return replace(self, keys=ends | dict(self.keys))
 
-    def falls_short_of(self, frames: range) -> bool:
-        """Whether `frames` go past an end at which the box stops only because the editor did."""
-        return self.seen_over(frames).frames != self.frames
+    def shifted(self, by: int) -> Self:
+        keys = {number + by: box for number, box in self.keys.items()}
+        return replace(self, keys=keys, frames=shifted(self.frames, by))
 
-    def to_json(self, shape: Shape) -> dict[str, Any]:
+    def saved(self, shape: Shape) -> SavedMask:
         """`shape` is how the recording was shown while the box was drawn."""
-        return {
-            "keys": [[number, *self.keys[number]] for number in self._numbers],
-            "frames": [self.frames.start, self.frames.stop],
-            "seen": [self.seen.start, self.seen.stop],
-            "size": shape.size,
-            "rotation": shape.rotation,
-        }
+        keys = tuple(Key(number, *self.keys[number]) for number in self._numbers)
+        return SavedMask(keys, self.frames, shape.size, shape.rotation)
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], shape: Shape) -> Self:
-        """Load a mask, adjusting its boxes if the recording's rotation or shape has changed."""
-        drawn = Shape(tuple(stored["size"]), stored["rotation"])
-        keys = {number: _reshaped(Box(*box), drawn, shape) for number, *box in stored["keys"]}
-        return cls(keys, range(*stored["frames"]), range(*stored["seen"]))
+    def load(cls, saved: SavedMask, shape: Shape) -> Self:
+        """Its boxes are adjusted if the recording's rotation or shape has changed since."""
+        drawn = Shape(saved.size, saved.rotation)
+        keys = {number: _reshaped(Box(*box), drawn, shape) for number, *box in saved.keys}
+        return cls(keys, saved.frames)
+
+    def _interpolated(self, number: int) -> Box:
+        after = bisect_left(self._numbers, number)
+        near = self._numbers[max(after - 1, 0) : after + 1]
+        sides = zip(*(self.keys[key] for key in near), strict=True)
+        return Box(*(round(np.interp(number, near, side)) for side in sides))
 
     @cached_property
     def _numbers(self) -> list[int]:
         return sorted(self.keys)
 
 
-def redact(pixels: np.ndarray, masks: Iterable[Mask], picture: Picture) -> np.ndarray:
+class RedactionMode(StrEnum):
+    """What an export does about redaction. The log and the tables hold these values."""
+
+    NONE = "none"  # there is no case, or it has no redaction
+    APPLIED = "applied"  # only cleared frames go out, with boxes filled and sound muted
+    IGNORED = "ignored"  # the case has redactions, and an unredacted export was asked for
+
+
+@dataclass(frozen=True)
+class Redaction:
+    """What is to be hidden in one recording. Unless it is applied, it holds only its mode."""
+
+    mode: RedactionMode = RedactionMode.NONE
+    masks: tuple[Mask, ...] = ()
+    cleared: Runs = ()
+    muted: Runs = ()
+
+
+def fill(pixels: np.ndarray, masks: Iterable[Mask], picture: Picture) -> np.ndarray:
     """A copy of `pixels`, which show `picture` at any size, with every box filled in black."""
     pixels = pixels.copy()
     height, width, _ = pixels.shape
@@ -96,15 +112,9 @@ def redact(pixels: np.ndarray, masks: Iterable[Mask], picture: Picture) -> np.nd
     return pixels
 
 
-def overlap(one: range, other: range) -> range:
-    return range(max(one.start, other.start), min(one.stop, other.stop))
-
-
-def _spanning(one: range, other: range) -> range:
-    return range(min(one.start, other.start), max(one.stop, other.stop))
-
-
 def _reshaped(box: Box, old: Shape, new: Shape) -> Box:
+    if old == new:
+        return box
     corners = np.array([[box.x, box.y], [box.x + box.width, box.y + box.height]]) / old.size
     for _ in range((new.rotation - old.rotation) // 90 % 4):
         corners = np.column_stack([1 - corners[:, 1], corners[:, 0]])

@@ -10,39 +10,39 @@ import cv2
 import numpy as np
 
 from affray.core.progress import Progress
-from affray.export.exhibit import Excerpt, Exhibit
-from affray.footage.picture import Picture
-from affray.footage.reader import Reader
+from affray.export import gate
+from affray.export.exhibit import Excerpt
+from affray.export.gate import ClearedFrame
 
 STILLS = 3  # for each incident or bookmark
 REPORT_SIDE = 720  # pixels
 _BATCH = 12
 
 
-def png(exhibit: Exhibit, picture: Picture, *, caption: bool = False) -> bytes:
-    band = exhibit.caption(picture.full_size[0]) if caption else None
-    return _encode(".png", exhibit.draw(picture, picture.full_size, band))
+def png(frame: ClearedFrame, *, caption: bool = False) -> bytes:
+    band = frame.exhibit.caption(frame.full_size[0]) if caption else None
+    return _encode(".png", frame.rgb(frame.full_size, band))
 
 
-def jpeg(exhibit: Exhibit, picture: Picture) -> bytes:
-    width, height = picture.shape.size
+def jpeg(frame: ClearedFrame) -> bytes:
+    width, height = frame.size
     scale = min(1.0, REPORT_SIDE / max(width, height))
-    pixels = exhibit.draw(picture, (round(width * scale), round(height * scale)))
+    pixels = frame.rgb((round(width * scale), round(height * scale)))
     return _encode(".jpg", pixels, cv2.IMWRITE_JPEG_QUALITY, 85)
 
 
 def render(
-    shots: Sequence[Excerpt], encode: Callable[[Exhibit, Picture], bytes], progress: Progress
+    shots: Sequence[Excerpt], encode: Callable[[ClearedFrame], bytes], progress: Progress
 ) -> Iterator[bytes]:
-    """Encode the first frame of each shot, in order.
+    """Encode shots of one frame each, in order.
 
     Batches run on threads, since one decoder cannot use several cores for single frames.
     """
 
     def render_batch(batch: list[Excerpt]) -> list[bytes]:
-        with Reader(batch[0].exhibit.index) as reader:
-            return [encode(shot.exhibit, reader.picture(shot.frames.start)) for shot in batch]
+        return [encode(frame) for frame in gate.frames(batch)]
 
+    gate.check(shots)
     runs = [list(run) for _, run in groupby(shots, lambda shot: shot.exhibit.recording)]
     batches = [run[start : start + _BATCH] for run in runs for start in range(0, len(run), _BATCH)]
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))

@@ -1,12 +1,13 @@
 """Following a box from frame to frame, so that the reviewer need set few keys by hand."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 import cv2
 import numpy as np
 
 from affray.core.geometry import Box
-from affray.footage.index import Index
+from affray.export.reel import Reel
 from affray.footage.reader import Reader
 
 BLOCK = 25  # frames
@@ -17,10 +18,9 @@ MIN_LIKENESS = 0.6  # the box's colours against those in its first frame, from 0
 KEY_TOLERANCE = 1.0  # pixels
 
 
-def track(index: Index, box: Box, numbers: range) -> Iterator[tuple[int, Box]]:
-    """Follow a box from the first of some frames, forwards or backwards, until it is lost."""
-    with Reader(index) as reader:
-        yield from follow(box, _pictures(reader, numbers))
+def track(reel: Reel, box: Box, positions: range) -> Iterator[tuple[int, Box]]:
+    """Follow a box from the first of some positions, forwards or backwards, until it is lost."""
+    return follow(box, _pictures(reel, positions))
 
 
 def follow(box: Box, pictures: Iterable[tuple[int, np.ndarray]]) -> Iterator[tuple[int, Box]]:
@@ -61,18 +61,21 @@ def fewest_keys(path: Mapping[int, Box]) -> dict[int, Box]:
         kept.add(int(errors.argmax()))
 
 
-def _pictures(reader: Reader, numbers: range) -> Iterator[tuple[int, np.ndarray]]:
-    """Yield the frames in the given order, stopping at damage.
+def _pictures(reel: Reel, positions: range) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield the frames in the given order, across file joins, stopping at damage.
 
     Video decodes only forwards, so frames are read in blocks in order to go backwards.
     """
-    for start in range(0, len(numbers), BLOCK):
-        block = numbers[start : start + BLOCK]
-        decoded = {picture.number: picture for picture in reader.pictures(sorted(block))}
-        for number in block:
-            if number not in decoded:
-                return
-            yield number, decoded[number].rgb()
+    for piece, group in groupby(positions, reel.piece_at):
+        numbers = [position - piece.offset for position in group]
+        with Reader(piece.excerpt.exhibit.index) as reader:
+            for start in range(0, len(numbers), BLOCK):
+                block = numbers[start : start + BLOCK]
+                decoded = {picture.number: picture for picture in reader.pictures(sorted(block))}
+                for number in block:
+                    if number not in decoded:
+                        return
+                    yield number + piece.offset, decoded[number].rgb()
 
 
 def _move(before: np.ndarray, after: np.ndarray, area: np.ndarray) -> np.ndarray | None:

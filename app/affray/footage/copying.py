@@ -1,6 +1,6 @@
 """Copying a recorder's own video packets, so that the pictures are untouched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
@@ -39,12 +39,19 @@ def copyable(index: Index, frames: range) -> range:
 
 
 def copy(
-    index: Index, frames: range, path: Path, kind: str, *, sound: bool, progress: Progress = silent
+    index: Index,
+    frames: range,
+    path: Path,
+    kind: str,
+    *,
+    sound: bool,
+    muted: Sequence[range] = (),
+    progress: Progress = silent,
 ) -> None:
     """Write `copyable` frames at their times in the index. Each packet in the file is shown."""
     span = index.span_of(frames)
     try:
-        _write(index, frames, path, kind, sound, part(progress, 0.0, 0.2))
+        _write(index, frames, path, kind, sound, muted, part(progress, 0.0, 0.2))
     except ValueError as error:  # how PyAV and FFmpeg refuse what a container cannot hold
         other = "name the clip .mkv, or " if kind == "mp4" else ""
         raise AffrayError(
@@ -61,10 +68,16 @@ def copy(
 
 
 def _write(
-    index: Index, frames: range, path: Path, kind: str, sound: bool, progress: Progress
+    index: Index,
+    frames: range,
+    path: Path,
+    kind: str,
+    sound: bool,
+    muted: Sequence[range],
+    progress: Progress,
 ) -> None:
     layout = sound_layout(index) if sound else None
-    blocks = read_sound(index, index.span_of(frames), *layout) if layout else iter(())
+    blocks = read_sound(index, index.span_of(frames), *layout, muted) if layout else iter(())
     with closing(Cursor(index)) as cursor, create(path, kind) as file:
         video = _add_video(file, cursor)
         track = SoundTrack(file, layout)

@@ -24,6 +24,7 @@ class Cut:
     frames: range
     pause: float = 0.0  # seconds for which the last frame is held, before the next recording starts
     draw: Callable[[Picture], np.ndarray] | None = None  # gives the RGB array to write instead
+    muted: Sequence[range] = ()  # frames whose sound is silenced
 
     @property
     def span(self) -> Span:
@@ -78,6 +79,6 @@ def _pictures(
 
 def _sound(cuts: Sequence[Cut], rate: int, channels: int) -> Iterator[np.ndarray]:
     for cut in cuts:
-        yield from read_sound(cut.index, cut.span, rate, channels)
+        yield from read_sound(cut.index, cut.span, rate, channels, cut.muted)
         if cut.pause:
             yield np.zeros((round(cut.pause * rate), channels), np.int16)

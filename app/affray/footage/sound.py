@@ -1,7 +1,8 @@
 """A recording's sound, on the same times as its frames."""
 
+import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from typing import NamedTuple
 
@@ -26,12 +27,24 @@ class _Anchor(NamedTuple):
 
 
 def read_sound(
-    index: Index, span: Span, rate: int = 48_000, channels: int = 1
+    index: Index, span: Span, rate: int = 48_000, channels: int = 1, muted: Sequence[range] = ()
 ) -> Iterator[np.ndarray]:
     """Blocks of int16 samples, (n, channels), that fill a span exactly.
 
-    They are silent where the file has no sound, or none that can be decoded.
+    They are silent where the file has no sound, or none that can be decoded, and from the first
+    of each run of `muted` frames until the frame after it.
     """
+    times = [(index.times[run[0]], index.next_time(index.times[run[-1]])) for run in muted]
+    quiet = (np.array(times) - span.start) * rate
+    done = 0
+    for block in _blocks(index, span, rate, channels):
+        for start, stop in quiet:
+            block[max(math.floor(start) - done, 0) : max(math.ceil(stop) - done, 0)] = 0
+        done += len(block)
+        yield block
+
+
+def _blocks(index: Index, span: Span, rate: int, channels: int) -> Iterator[np.ndarray]:
     total, done = round(span.length * rate), 0
     for time, block in _decoded(index, span, rate, channels):
         start = round((time - span.start) * rate)

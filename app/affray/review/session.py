@@ -6,16 +6,17 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from affray.case import intake, known, models
 from affray.case.case import Case
-from affray.case.records import Part, Presence, Redactions, Watched, new_id
+from affray.case.records import Part, Presence, Watched, new_id
 from affray.case.store import FILE, case_folder, is_case
 from affray.core.errors import AffrayError
 from affray.core.places import home
 from affray.core.progress import Progress, part, silent
-from affray.core.span import Span, merge
+from affray.core.runs import union
+from affray.core.span import Span
 from affray.footage.discover import discover
 from affray.footage.index import Index
 from affray.review.board import Board, Inputs, Nudge, build
@@ -103,20 +104,11 @@ class Review:
             return
         with self.case.change() as change:
             watched = change.before.of(Watched).get(recording, Watched(recording, ()))
-            runs = _union([frames, *(earlier.frames for earlier in watched.parts)])
+            runs = union([frames, *(earlier.frames for earlier in watched.parts)])
             parts = tuple(Part.of(recording, run, index) for run in runs)
             if parts != watched.parts:
                 change.put(Watched(recording, parts))
                 change.log("watched", recording=recording, first=frames.start, stop=frames.stop)
-
-    def redactions(self, recording: str) -> list[dict[str, Any]]:
-        saved = self.case.refresh().of(Redactions).get(recording)
-        return saved.boxes if saved else []
-
-    def set_redactions(self, recording: str, boxes: list[dict[str, Any]]) -> None:
-        with self.case.change() as change:
-            change.put(Redactions(recording, boxes))
-            change.log("redactions", recording=recording, boxes=boxes)
 
     def _read_disk(self) -> None:
         self.case.scans.refresh(self.case.refresh().scorings)
@@ -159,11 +151,6 @@ def open_paths(
         review.close()
         raise
     return review
-
-
-def _union(runs: Sequence[range]) -> list[range]:
-    merged = merge(Span(run.start, run.stop) for run in runs)
-    return [range(int(first), int(stop)) for first, stop in merged]
 
 
 def _start_case(title: str) -> Review:

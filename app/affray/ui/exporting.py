@@ -29,7 +29,9 @@ def bind_exports(
         from affray.ui.export.editor import redact
 
         if places := stretch():
-            redact(parent, review, places)
+            item = None if selection.marked else selection.current
+            linked = [it.parts for it in review.board.views(item)] if item else []
+            redact(parent, review, [places, *linked])
 
     def still() -> None:
         from affray.ui.export.still import StillDialog

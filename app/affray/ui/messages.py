@@ -1,7 +1,7 @@
 """Telling and asking the user things. Names and notes in a message stay plain text."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -36,8 +36,17 @@ def first_lines(lines: Sequence[str], most: int = 8) -> str:
 
 def confirm(parent: QWidget, question: str, action: str, then: Callable[[], object]) -> None:
     """Ask, and call `then` if the user presses the button named `action`."""
-    box = _box(parent, action, question, QMessageBox.Icon.NoIcon)
-    box.addButton(action, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    ask(parent, action, question, {action: then})
+
+
+def ask(
+    parent: QWidget, title: str, question: str, answers: Mapping[str, Callable[[], object]]
+) -> None:
+    """Offer a button for each answer, and Cancel, which is the default."""
+    box = _box(parent, title, question, QMessageBox.Icon.NoIcon)
+    for text, then in answers.items():
+        pressed = box.addButton(text, QMessageBox.ButtonRole.AcceptRole).clicked
+        pressed.connect(lambda _=False, then=then: then())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.open()
 

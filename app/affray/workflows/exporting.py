@@ -1,8 +1,9 @@
-"""Exporting clips and stills, from a case or from a bare file, and keeping redactions."""
+"""Exporting clips and stills, from a case or from a bare file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,15 @@ from affray.case.records import Presence
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
-from affray.export import stills
+from affray.export import gate, stills
 from affray.export.clips import Clip
 from affray.export.destination import Destination
 from affray.export.exhibit import Excerpt, Exhibit
-from affray.export.redaction import Mask
+from affray.export.redaction import Mask, Redaction, RedactionMode
 from affray.footage.index import read_index
-from affray.footage.reader import Reader
+from affray.footage.picture import Shape
 from affray.review.items import Place
+from affray.review.redacting import has_redaction, redactions_of
 from affray.review.session import Review
 
 
@@ -38,14 +40,15 @@ def case_exhibit(
     index = review.index(recording, progress)
     board = review.refresh()
     source = board.sources[recording]
-    boxes = review.redactions(recording) if redacted else []
+    read_redaction = partial(_read_redaction, review, recording, index.shape, redacted)
     return Exhibit(
         index=index.with_gaps(source.coverage),
         camera=source.camera.name,
         clock=source.clock,
         reference=board.details.reference or board.details.title,
-        masks=tuple(Mask.from_json(box, index.shape) for box in boxes),
         recording=recording,
+        redaction=read_redaction(),
+        read_redaction=read_redaction,
     )
 
 
@@ -65,10 +68,6 @@ def recording_at(review: Review, path: Path) -> str:
     if not found:
         raise AffrayError(f"{path} is not in the case. Scan it into the case first.")
     return min(found, key=lambda it: it.presence is not Presence.PRESENT).id
-
-
-def save_masks(review: Review, exhibit: Exhibit, masks: Iterable[Mask]) -> None:
-    review.set_redactions(exhibit.recording, [mask.to_json(exhibit.index.shape) for mask in masks])
 
 
 def export_clip(
@@ -92,17 +91,13 @@ def export_still(
     caption: bool = False,
 ) -> str:
     """The frame on show at a time. Returns the still's SHA-256."""
-    number = exhibit.index.frame_on_show(time)
-    shot = Excerpt(exhibit, range(number, number + 1))
+    shot = exhibit.at(time)
     _prepare(review, [shot], to, [".png"], progress)
-    with (
-        logged_export(review, "still", to.path) as logged,
-        Reader(exhibit.index) as reader,
-        to.file() as scratch,
-    ):
-        scratch.write_bytes(stills.png(exhibit, reader.picture(number), caption=caption))
-        logged.update(frames=_frames([shot]), caption=caption, redacted=bool(shot.masks))
-        logged.update(sha256=sha256(scratch))
+    with logged_export(review, "still", to.path) as logged, to.file() as scratch:
+        [png] = [stills.png(frame, caption=caption) for frame in gate.frames([shot])]
+        scratch.write_bytes(png)
+        logged.update(frames=_frames([shot]), caption=caption, sha256=sha256(scratch))
+        logged.update(redacted=bool(shot.masks), redaction=shot.mode)
     return logged["sha256"]
 
 
@@ -126,7 +121,13 @@ def source_paths(review: Review) -> list[Path]:
 
 def clip_details(clip: Clip) -> dict[str, Any]:
     """What the log keeps of a clip: enough to make it again, and to name it in a report."""
-    return {"frames": _frames(clip.excerpts), **asdict(clip.style), "redacted": clip.redacted}
+    return asdict(clip.style) | {
+        "frames": _frames(clip.excerpts),
+        "redacted": clip.has_boxes,
+        "redaction": clip.mode,
+        "sound": clip.keeps_sound,
+        "muted": clip.mutes,
+    }
 
 
 @contextmanager
@@ -152,6 +153,17 @@ def logged_export(review: Review | None, what: str, path: Path) -> Iterator[dict
         raise AffrayError(f"{path} was written, but the log has only its start. {error}") from error
 
 
+def _read_redaction(review: Review, recording: str, shape: Shape, redacted: bool) -> Redaction:
+    records = review.case.refresh()
+    if not has_redaction(records):
+        return Redaction(RedactionMode.NONE)
+    if not redacted:
+        return Redaction(RedactionMode.IGNORED)
+    saved = redactions_of(records, recording)
+    masks = tuple(Mask.load(box, shape) for box in saved.boxes)
+    return Redaction(RedactionMode.APPLIED, masks, saved.cleared, saved.muted)
+
+
 def _prepare(
     review: Review | None,
     excerpts: Sequence[Excerpt],
@@ -161,6 +173,7 @@ def _prepare(
 ) -> None:
     exhibits = [excerpt.exhibit for excerpt in excerpts]
     to.check(suffixes, source_paths(review) if review else [it.index.path for it in exhibits])
+    gate.check(excerpts)
     if review:
         check_sources(review, [exhibit.recording for exhibit in exhibits], progress)
 

@@ -13,14 +13,15 @@ from affray.case.integrity import alterations
 from affray.case.records import MarkKind, Part, Presence, Recording
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
-from affray.export import package, stills
+from affray.core.runs import overlap
+from affray.export import gate, package, stills
 from affray.export.clips import plan_clips
 from affray.export.consistency import ASSEMBLED
 from affray.export.destination import Destination, check_folder, new_folder
 from affray.export.dossier import Dossier, ExportRow, write_tables
 from affray.export.exhibit import PLAIN, Excerpt, Exhibit, Style
 from affray.export.privacy import Privacy
-from affray.export.redaction import overlap
+from affray.export.redaction import RedactionMode
 from affray.export.report import write_report
 from affray.export.signing import SigningKey
 from affray.export.strips import camera_strips
@@ -65,6 +66,7 @@ def export_report(
                 with logged_export(review, "tables", tables), new_folder(tables) as folder:
                     write_tables(dossier, folder)
             logged.update(sha256=sha256(scratch), redacted=dossier.case.redacted)
+            logged.update(redaction=dossier.case.redaction)
     return dossier
 
 
@@ -87,6 +89,7 @@ def export_package(
         clips, details = draft.write_clips(scratch, style, part(progress, 0.2, 0.8))
         pictures = list(draft.write_stills(scratch, style, part(progress, 0.8, 0.9)))
         logged.update(clips=details, key=key.public.fingerprint, full_log=full_log)
+        logged.update(redaction=draft.redaction)
         hashes = [{"path": row.name, "sha256": row.sha256} for row in pictures]
         draft.log = review.case.log_and_read(ASSEMBLED, **logged, stills=hashes)
         dossier = draft.dossier(clips, pictures, key.public.fingerprint)
@@ -150,10 +153,6 @@ class _Draft:
             for label, mark in self._tables.marks.items()
             if mark.kind in _PICTURED and all(map(at_hand, mark.parts))
         }
-        excerpts = [excerpt for subject in self._subjects.values() for excerpt in subject]
-        for excerpt in excerpts:
-            excerpt.check_redaction()
-        self._redacted = any(excerpt.masks for excerpt in excerpts)
         self.shots = [
             (label, shot)
             for label, subject in self._subjects.items()
@@ -161,14 +160,17 @@ class _Draft:
                 subject, from_first=self._tables.marks[label].kind is MarkKind.BOOKMARK
             )
         ]
+        self._shown = [shot for _, shot in self.shots]  # and the clips, once they are planned
+        self.redaction = self._shown[0].mode if self._shown else RedactionMode.NONE
 
     def dossier(
         self, clips: list[ExportRow], pictures: list[ExportRow], signing_key: str | None = None
     ) -> Dossier:
+        has_boxes = any(excerpt.masks for excerpt in self._shown)
         dossier = self._tables.dossier(
-            self.log, self._hashed, self._alterations, redacted=self._redacted
+            self.log, self._hashed, self._alterations, redacted=has_boxes
         )
-        case = replace(dossier.case, signing_key=signing_key)
+        case = replace(dossier.case, signing_key=signing_key, redaction=self.redaction)
         if self._privacy:
             case = replace(case, withheld=True, log_hash=case.shared_log_hash)
         dossier = replace(dossier, case=case, clips=clips, stills=pictures)
@@ -198,6 +200,7 @@ class _Draft:
         strips = camera_strips(self._board, self._tables.marks)
         strips = self._privacy.rows(strips) if self._privacy else strips
         write_report(path, dossier, strips, shots, progress)
+        gate.check(self._shown)  # another window may have added a box since the first clip
 
     def write_clips(
         self, folder: Path, style: Style, progress: Progress
@@ -209,6 +212,8 @@ class _Draft:
             for clips in [plan_clips(subject, style)]
             for place, clip in enumerate(clips, 1)
         ]
+        self._shown += [excerpt for *_, clip in planned for excerpt in clip.excerpts]
+        gate.check(self._shown)
         rows, logged = [], []
         for done, (label, name, clip) in enumerate(planned):
             step = part(progress, done / len(planned), (done + 1) / len(planned))
@@ -260,8 +265,10 @@ def _form(clip: dict[str, Any]) -> str:
     words = [
         "the recorder's own video" if clip["original"] else "re-encoded",
         "redacted" * clip["redacted"],
+        "unredacted" * (clip.get("redaction") == RedactionMode.IGNORED),
         "captioned" * clip["caption"],
         "sound removed" * (not clip["sound"]),
+        "sound partly muted" * clip.get("muted", False),
     ]
     return ", ".join(filter(None, words))
 

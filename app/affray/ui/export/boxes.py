@@ -1,90 +1,136 @@
-"""The boxes in the redaction editor, with undo and redo."""
+"""The boxes and muted stretches in the redaction editor, with undo and redo."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 from weakref import proxy
 
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from affray.core.geometry import Box
-from affray.export.exhibit import Excerpt
-from affray.export.redaction import Mask, overlap
+from affray.core.runs import Runs, overlap, union, without
+from affray.export.redaction import Mask
+from affray.export.reel import Marking, Reel
 from affray.export.tracking import fewest_keys
 
 
-class Boxes:
-    """Edits apply to the chosen box. Boxes elsewhere in the recording are kept as they are."""
+class _BoxesState(NamedTuple):
+    marking: Marking
+    view: range
+    chosen: int  # among all the reel's masks, or -1
 
-    def __init__(self, excerpt: Excerpt) -> None:
-        self._frames = excerpt.frames
-        self._elsewhere = [
-            it for it in excerpt.exhibit.masks if not overlap(it.frames, self._frames)
-        ]
-        self.masks = [mask.seen_over(self._frames) for mask in excerpt.masks]
-        self.chosen = len(self.masks) - 1
+
+class Boxes:
+    """Edits apply to the chosen box, which is one of the current view's. Frames are positions."""
+
+    def __init__(self, reel: Reel) -> None:
+        self.state = _BoxesState(reel.marking(), range(0), -1)
         self.history = QUndoStack()
 
     @property
+    def marking(self) -> Marking:
+        return self.state.marking
+
+    @property
+    def view(self) -> range:
+        return self.state.view
+
+    @property
+    def chosen(self) -> int:
+        return self.state.chosen
+
+    @property
     def mask(self) -> Mask | None:
-        return self.masks[self.chosen] if self.masks else None
+        return self.marking.masks[self.chosen] if self.chosen >= 0 else None
 
     @property
     def edited(self) -> bool:
         return not self.history.isClean()
 
-    def everything(self) -> list[Mask]:
-        return self._elsewhere + self.masks
+    def in_view(self) -> list[int]:
+        return _in_view(self.marking.masks, self.view)
 
-    def at(self, number: int) -> dict[int, Box]:
-        return {place: box for place, it in enumerate(self.masks) if (box := it.box_at(number))}
+    def at(self, position: int) -> dict[int, Box]:
+        masks = enumerate(self.marking.masks)
+        return {place: box for place, mask in masks if (box := mask.box_at(position))}
 
-    def add(self, number: int, box: Box) -> None:
-        """A new box is on every frame until the reviewer says otherwise."""
-        self._set([*self.masks, Mask({number: box}, self._frames, self._frames)], len(self.masks))
+    def is_muted(self, position: int) -> bool:
+        return any(position in run for run in self.marking.muted)
 
-    def move(self, number: int, box: Box) -> None:
-        self.follow({number: box})
+    def enter(self, view: range) -> None:
+        if view != self.view:
+            chosen = max(_in_view(self.marking.masks, view), default=-1)
+            self.state = _BoxesState(self.marking, view, chosen)
+
+    def choose(self, place: int) -> None:
+        self.state = self.state._replace(chosen=place)
+
+    def add(self, position: int, box: Box) -> None:
+        """A new box is on every frame of the view until the reviewer says otherwise."""
+        masks = self.marking.masks
+        self._set_masks((*masks, Mask({position: box}, self.view)), len(masks))
+
+    def move(self, position: int, box: Box) -> None:
+        self.follow({position: box})
 
     def follow(self, path: Mapping[int, Box]) -> None:
         if self.mask and path:
             self._change(self.mask.with_keys(fewest_keys(path)))
 
-    def remove_key(self, number: int) -> None:
+    def remove_key(self, position: int) -> None:
         if self.mask and len(self.mask.keys) > 1:
-            self._change(self.mask.without_key(number))
+            self._change(self.mask.without_key(position))
 
-    def start_at(self, number: int) -> None:
+    def start_at(self, position: int) -> None:
         if mask := self.mask:
-            self._change(replace(mask, frames=range(number, max(mask.frames.stop, number + 1))))
+            self._change(replace(mask, frames=range(position, max(mask.frames.stop, position + 1))))
 
-    def end_at(self, number: int) -> None:
+    def end_at(self, position: int) -> None:
         if mask := self.mask:
-            self._change(replace(mask, frames=range(min(mask.frames.start, number), number + 1)))
+            frames = range(min(mask.frames.start, position), position + 1)
+            self._change(replace(mask, frames=frames))
 
     def delete(self) -> None:
-        if self.masks:
-            self._set(
-                self.masks[: self.chosen] + self.masks[self.chosen + 1 :], len(self.masks) - 2
-            )
+        if self.mask:
+            masks = self.marking.masks[: self.chosen] + self.marking.masks[self.chosen + 1 :]
+            self._set_masks(masks, max(_in_view(masks, self.view), default=-1))
+
+    def mute_from(self, position: int) -> None:
+        """To the end of the view, so that a stretch which is never ended hides too much."""
+        self._set_muted(union([*self.marking.muted, range(position, self.view.stop)]))
+
+    def unmute_from(self, position: int) -> None:
+        """To the end of the muted stretch that holds `position`."""
+        rest = [range(position, run.stop) for run in self.marking.muted if position in run]
+        self._set_muted(without(self.marking.muted, [overlap(it, self.view) for it in rest]))
 
     def _change(self, mask: Mask) -> None:
-        self._set([*self.masks[: self.chosen], mask, *self.masks[self.chosen + 1 :]], self.chosen)
+        masks = self.marking.masks
+        self._set_masks((*masks[: self.chosen], mask, *masks[self.chosen + 1 :]), self.chosen)
 
-    def _set(self, masks: list[Mask], chosen: int) -> None:
-        self.history.push(_BoxEdit(self, masks, chosen))
+    def _set_masks(self, masks: tuple[Mask, ...], chosen: int) -> None:
+        after = _BoxesState(self.marking._replace(masks=masks), self.view, chosen)
+        self.history.push(_BoxEdit(self, after))
+
+    def _set_muted(self, muted: Runs) -> None:
+        after = self.state._replace(marking=self.marking._replace(muted=muted))
+        self.history.push(_BoxEdit(self, after))
+
+
+def _in_view(masks: tuple[Mask, ...], view: range) -> list[int]:
+    return [place for place, mask in enumerate(masks) if overlap(mask.frames, view)]
 
 
 class _BoxEdit(QUndoCommand):
-    """Holds all the boxes, and which one is chosen, from before and after one edit."""
+    """Holds the whole state from before and after one edit, with the view that it was made in."""
 
-    def __init__(self, boxes: Boxes, masks: list[Mask], chosen: int) -> None:
+    def __init__(self, boxes: Boxes, after: _BoxesState) -> None:
         super().__init__()
         self._boxes = proxy(boxes)  # weak, since `boxes` owns the stack that owns this command
-        self._before = boxes.masks, boxes.chosen
-        self._after = masks, chosen
+        self._before, self._after = boxes.state, after
 
     def undo(self) -> None:
-        self._boxes.masks, self._boxes.chosen = self._before
+        self._boxes.state = self._before
 
     def redo(self) -> None:
-        self._boxes.masks, self._boxes.chosen = self._after
+        self._boxes.state = self._after

@@ -25,12 +25,11 @@ class Canvas(PictureWidget):
     chosen = Signal(int)
     grabbed = Signal()
 
-    def __init__(self, size: tuple[int, int]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Picture to redact")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self._pixels = size
         self._boxes: dict[int, Box] = {}
         self._chosen = -1
         self._solid = False
@@ -83,7 +82,7 @@ class Canvas(PictureWidget):
         if not (box and nudge and event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
             super().keyPressEvent(event)
             return
-        x, y = (max(2, self._pixels[0] // 320) * step for step in nudge)
+        x, y = (max(2, round(self._size.width()) // 320) * step for step in nudge)
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             width, height = max(box.width + x, SMALLEST), max(box.height + y, SMALLEST)
             self.moved.emit(box._replace(width=width, height=height))
@@ -115,11 +114,11 @@ class Canvas(PictureWidget):
 
     def _in_picture(self, position: QPointF) -> QPointF:
         frame = self.frame_rect()
-        return (position - frame.topLeft()) * (self._pixels[0] / frame.width())
+        return (position - frame.topLeft()) * (self._size.width() / frame.width())
 
     def _on_screen(self, area: QRectF) -> QRectF:
         frame = self.frame_rect()
-        scale = frame.width() / self._pixels[0]
+        scale = frame.width() / self._size.width()
         return QRectF(frame.topLeft() + area.topLeft() * scale, area.size() * scale)
 
 

@@ -4,73 +4,118 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QImage, QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QPushButton, QWidget
 from shiboken6 import isValid
 
+from affray.case.records import Presence
 from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.progress import Progress
+from affray.core.runs import Runs, union, without
 from affray.export.clips import with_leads
 from affray.export.exhibit import LEAD_SECONDS, Excerpt, Style
-from affray.export.redaction import overlap
+from affray.export.gate import NotCleared
+from affray.export.reel import Reel
 from affray.export.tracking import track
 from affray.review.items import Place
+from affray.review.redacting import save_edits
 from affray.review.session import Review
 from affray.ui.export.boxes import Boxes
 from affray.ui.export.canvas import Canvas
 from affray.ui.export.transport import Transport
-from affray.ui.messages import complain, confirm
-from affray.ui.tasks import BackgroundTask, run_task
-from affray.ui.widgets import button, column, label, row
-from affray.workflows.exporting import case_excerpts, save_masks
+from affray.ui.export.view_list import ViewList
+from affray.ui.messages import ask, complain, confirm, first_lines
+from affray.ui.player.decoder import Shot
+from affray.ui.tasks import BackgroundTask, main_window, run_task
+from affray.ui.widgets import ElidedLabel, button, column, label, row
+from affray.workflows.exporting import case_excerpts
 
 DEFAULT_STYLE = Style(lead_in=LEAD_SECONDS, lead_out=LEAD_SECONDS)
 HINT = (
     "Drag to draw a box. Moving it on another frame sets a key, and the box moves smoothly "
-    "between keys. Play the whole range before you save."
+    "between keys. Play every view: saving clears the frames that you have seen for export."
+)
+OVERTAKEN = (
+    "Your boxes are saved. Another window changed a box while you worked, so you have not "
+    "cleared the frames that it was on. Open them again to see them as they are now."
 )
 
 
 def redact(
     parent: QWidget,
     review: Review,
-    places: Sequence[Place],
+    views: Sequence[Sequence[Place]],
     style: Style = DEFAULT_STYLE,
     then: Callable[[], object] = lambda: None,
 ) -> None:
-    """Open the editor on each place in turn, with the leads of `style`.
+    """Open the editor on a stretch and its linked views, each with the leads of `style`."""
 
-    `then` is called after each save.
-    """
-
-    def edit(excerpts: list[Excerpt]) -> None:
-        if excerpts and isValid(parent):
-            editor = Editor(parent, review, excerpts[0])
-            editor.accepted.connect(then)
-            editor.accepted.connect(lambda: edit(excerpts[1:]))
-            editor.open()
+    def at_hand(view: Sequence[Place]) -> bool:
+        return all(review.case.recording(it.recording).presence is Presence.PRESENT for it in view)
 
     def load(progress: Progress) -> list[Excerpt]:
-        return with_leads(case_excerpts(review, places, progress), style)
+        return [
+            excerpt
+            for view in [views[0], *filter(at_hand, views[1:])]
+            for excerpt in with_leads(case_excerpts(review, view, progress), style)
+        ]
 
-    run_task(parent, "Opening the redaction editor", load, edit)
+    open_editor(parent, review, load, then)
+
+
+def open_uncleared(
+    parent: QWidget, review: Review, refusal: NotCleared, then: Callable[[], object]
+) -> None:
+    """Open each view that an export was refused for, whole, so that its boxes can carry on."""
+
+    def load(progress: Progress) -> list[Excerpt]:
+        reel = Reel(refusal.excerpts, review.refresh())
+        wanting = [view for view in reel.views if without([view], reel.cleared)]
+        return reel.excerpts(wanting or reel.views)
+
+    open_editor(parent, review, load, then)
+
+
+def open_editor(
+    parent: QWidget,
+    review: Review,
+    load: Callable[[Progress], Sequence[Excerpt]],
+    then: Callable[[], object],
+) -> None:
+    """`load` runs in the background, and `then` is called after a save."""
+
+    def edit(reel: Reel) -> None:
+        if isValid(parent):
+            editor = Editor(parent, review, reel)
+            editor.accepted.connect(lambda: then())
+            editor.open()
+
+    def work(progress: Progress) -> Reel:
+        return Reel(load(progress), review.refresh())
+
+    run_task(parent, "Opening the redaction editor", work, edit)
 
 
 class Editor(QDialog):
-    def __init__(self, parent: QWidget, review: Review, excerpt: Excerpt) -> None:
+    def __init__(self, parent: QWidget, review: Review, reel: Reel) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Redact {excerpt.exhibit.index.path.name}")
+        self.setWindowTitle("Redact")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1120, 660)
-        self._review, self._excerpt = review, excerpt
-        self.boxes = Boxes(excerpt)
-        self.number = excerpt.frames.start  # of the frame on show
+        self._review, self.reel = review, reel
+        self.boxes = Boxes(reel)
+        self._seen: Runs = ()  # the positions that have been on the screen
+        self._still_cleared = reel.cleared
+        self.position = (self._unchecked() or [reel.positions])[0].start  # of the frame on show
+        self.boxes.enter(reel.view_at(self.position))
         self._tracker: BackgroundTask | None = None
         self._path: dict[int, Box] = {}  # what the tracker has found so far
         self._goal = 0
-        self.canvas = Canvas(excerpt.exhibit.index.size)
-        self.transport = Transport(review.board.sources[excerpt.exhibit.recording], excerpt)
+        self.heading = ElidedLabel(role="heading")
+        self.canvas = Canvas()
+        self.transport = Transport(reel, self.position)
+        self.views = ViewList(reel)
         self.list = QListWidget()
         self.list.setAccessibleName("Boxes")
         self.solid = QCheckBox("Show as exported")
@@ -84,12 +129,22 @@ class Editor(QDialog):
         self.canvas.setFocus()
 
     def accept(self) -> None:
-        try:
-            save_masks(self._review, self._excerpt.exhibit, self.boxes.everything())
-        except AffrayError as error:
-            complain(self, str(error))
-        else:
-            super().accept()
+        """Frames that were never on the screen are cleared only if the reviewer says so."""
+        self.transport.pause()
+        if not (unseen := self._unchecked()):
+            self._save(())
+            return
+        stretches = [f"{it.exhibit.camera}, {it.description}" for it in self.reel.excerpts(unseen)]
+        question = (
+            f"You have not seen these frames with their boxes:\n\n{first_lines(stretches)}\n\n"
+            "A frame that is cleared can be exported, with whatever its boxes leave uncovered."
+        )
+        answers = {
+            "Show them": partial(self.transport.bar.setValue, unseen[0].start),
+            "Clear only what I saw": partial(self._save, ()),
+            "Clear them unseen": partial(self._save, unseen),
+        }
+        ask(self, "Save", question, answers)
 
     def reject(self) -> None:
         if self._tracker:
@@ -97,13 +152,27 @@ class Editor(QDialog):
             self._warn("")
         elif self.boxes.edited:
             discard = partial(self.done, QDialog.DialogCode.Rejected)
-            confirm(self, "Discard the changes to the boxes?", "Discard", discard)
+            confirm(self, "Discard the changes? Nothing will be cleared.", "Discard", discard)
         else:
             super().reject()
 
     def done(self, result: int) -> None:
         self.transport.stop()
         super().done(result)
+
+    def _save(self, unseen: Runs) -> None:
+        edits = self.reel.edits(self.boxes.marking, self._seen, unseen)
+        try:
+            whole = save_edits(self._review.case, edits, self.reel.board.inputs.records)
+        except AffrayError as error:
+            complain(self, str(error))
+            return
+        if not whole:
+            complain(main_window(self), OVERTAKEN)
+        super().accept()
+
+    def _unchecked(self) -> Runs:
+        return without([self.reel.positions], [*self._still_cleared, *self._seen])
 
     def _lay_out(self) -> None:
         def command(text: str, key: str, action: Callable[[], object]) -> QPushButton:
@@ -123,10 +192,14 @@ class Editor(QDialog):
                 command("Track forward", "F", lambda: self._track(1)),
             ],
             [
-                command("Starts here", "I", lambda: boxes.start_at(self.number)),
-                command("Ends here", "O", lambda: boxes.end_at(self.number)),
+                command("Starts here", "I", lambda: boxes.start_at(self.position)),
+                command("Ends here", "O", lambda: boxes.end_at(self.position)),
             ],
-            [command("Remove key", "K", lambda: boxes.remove_key(self.number))],
+            [command("Remove key", "K", lambda: boxes.remove_key(self.position))],
+            [
+                command("Mute from here", "M", lambda: boxes.mute_from(self.position)),
+                command("Sound from here", "U", lambda: boxes.unmute_from(self.position)),
+            ],
             [
                 command("Undo", "Ctrl+Z", boxes.history.undo),
                 command("Redo", "Ctrl+Shift+Z", boxes.history.redo),
@@ -135,11 +208,12 @@ class Editor(QDialog):
         self.buttons["Save"] = button("Save", self.accept, "primary")
         self.buttons["Cancel"] = button("Cancel", self.reject)
         side = QWidget()
-        side.setFixedWidth(260)
+        side.setFixedWidth(290)
         rows = (row(*buttons) for buttons in tools)
-        side.setLayout(column(label("Boxes", "heading"), self.list, *rows, self.solid))
-        player = column(self.canvas, self.transport)
-        player.setStretch(0, 1)
+        lists = label("Views", "heading"), self.views, label("Boxes", "heading"), self.list
+        side.setLayout(column(*lists, *rows, self.solid))
+        player = column(self.heading, self.canvas, self.transport)
+        player.setStretchFactor(self.canvas, 1)
         foot = row(
             column(self.status, self.warning, spacing=0),
             self.buttons["Cancel"],
@@ -151,11 +225,12 @@ class Editor(QDialog):
         self.setLayout(whole)
 
     def _connect(self) -> None:
-        self.canvas.drawn.connect(lambda box: self._edit(self.boxes.add, self.number, box))
-        self.canvas.moved.connect(lambda box: self._edit(self.boxes.move, self.number, box))
+        self.canvas.drawn.connect(lambda box: self._edit(self.boxes.add, self.position, box))
+        self.canvas.moved.connect(lambda box: self._edit(self.boxes.move, self.position, box))
         self.canvas.chosen.connect(self._choose)
         self.canvas.grabbed.connect(self.transport.pause)
-        self.list.currentRowChanged.connect(self._choose)
+        self.list.currentRowChanged.connect(lambda row: self._choose(self.boxes.in_view()[row]))
+        self.views.picked.connect(self._go_to)
         self.solid.toggled.connect(self._refresh)
         self.transport.arrived.connect(self._show)
         for key, frames in {"Left": -1, "Right": 1, "PgUp": -10, "PgDown": 10}.items():
@@ -166,64 +241,86 @@ class Editor(QDialog):
         self.transport.pause()
         self._warn("")
         action(*arguments)
+        self._still_cleared = self.reel.still_cleared(self.boxes.marking.masks)
+        if self.position not in self.boxes.view:  # an edit in another view was undone
+            self._go_to(self.boxes.view.start)
         self._refresh()
 
+    def _go_to(self, position: int) -> None:
+        self.transport.pause()
+        self.transport.bar.setValue(position)
+        self.canvas.setFocus()
+
     def _choose(self, place: int) -> None:
-        if place >= 0:
-            self.boxes.chosen = place
-            self._refresh()
+        self.boxes.choose(place)
+        self._refresh()
 
     def _add_in_middle(self) -> None:
-        width, height = self._excerpt.exhibit.index.size
+        width, height = self.reel.piece_at(self.position).excerpt.exhibit.index.size
         side = height // 5
-        self.boxes.add(self.number, Box((width - side) // 2, (height - side) // 2, side, side))
+        self.boxes.add(self.position, Box((width - side) // 2, (height - side) // 2, side, side))
 
-    def _show(self, number: int, image: QImage | str) -> None:
-        self.number = number
-        if isinstance(image, str):
-            self.canvas.show_message(image)
+    def _show(self, position: int, shot: Shot | str) -> None:
+        self.position = position
+        self.boxes.enter(self.reel.view_at(position))
+        if isinstance(shot, str):
+            self.canvas.show_message(shot)
         else:
-            self.canvas.show_image(image, self._excerpt.exhibit.index.size)
+            self.canvas.show_image(shot.image, shot.size)
+            self._seen = union([*self._seen, range(position, position + 1)])
         self._refresh()
 
     def _refresh(self) -> None:
-        boxes, mask, idle = self.boxes, self.boxes.mask, self._tracker is None
-        shown = boxes.at(self.number)
-        if self.number in self._path:
-            shown[boxes.chosen] = self._path[self.number]
+        boxes, shown = self.boxes, self.boxes.at(self.position)
+        if self.position in self._path:
+            shown[boxes.chosen] = self._path[self.position]
+        exhibit = self.reel.piece_at(self.position).excerpt.exhibit
+        muted = "muted" * boxes.is_muted(self.position)
+        words = filter(None, [exhibit.camera, exhibit.index.path.name, muted])
+        self.heading.setText("  ·  ".join(words))
         self.canvas.show_boxes(shown, boxes.chosen, solid=self.solid.isChecked())
-        self.transport.bar.show_mask(mask)
+        checked = union([*self._still_cleared, *self._seen])
+        self.transport.bar.show_marks(boxes.mask, checked, boxes.marking.muted)
+        self.views.show_progress(boxes.view, checked)
+        listed = boxes.in_view()
         with QSignalBlocker(self.list):
-            if self.list.count() != len(boxes.masks):
+            if self.list.count() != len(listed):
                 self.list.clear()
-                self.list.addItems([f"Box {place + 1}" for place in range(len(boxes.masks))])
-            self.list.setCurrentRow(boxes.chosen)
+                self.list.addItems([f"Box {row + 1}" for row in range(len(listed))])
+            self.list.setCurrentRow(listed.index(boxes.chosen) if boxes.mask else -1)
+        self._enable(has_sound=bool(exhibit.index.format.sound))
+
+    def _enable(self, *, has_sound: bool) -> None:
+        boxes, mask, idle = self.boxes, self.boxes.mask, self._tracker is None
+        on_show = bool(mask and self.position in mask.frames)
         able = {
             "New box": True,
             "Save": True,
             "Undo": boxes.history.canUndo(),
             "Redo": boxes.history.canRedo(),
-            "Remove key": bool(mask and self.number in mask.keys and len(mask.keys) > 1),
-            "Track back": boxes.chosen in shown,
-            "Track forward": boxes.chosen in shown,
+            "Remove key": bool(mask and self.position in mask.keys and len(mask.keys) > 1),
+            "Track back": on_show,
+            "Track forward": on_show,
+            "Mute from here": has_sound and not boxes.is_muted(self.position),
+            "Sound from here": boxes.is_muted(self.position),
         }
         for text, widget in self.buttons.items():
             widget.setEnabled(text == "Cancel" or (idle and able.get(text, mask is not None)))
         self.buttons["Cancel"].setText("Cancel" if idle else "Stop")
-        for view in (self.canvas, self.list, self.transport):
+        for view in (self.canvas, self.views, self.list, self.transport):
             view.setEnabled(idle)
 
     def _track(self, way: int) -> None:
-        frames = overlap(self.boxes.masks[self.boxes.chosen].frames, self._excerpt.frames)
+        frames = self.boxes.marking.masks[self.boxes.chosen].frames
         self._goal = frames[-1] if way > 0 else frames[0]
-        numbers = range(self.number, self._goal + way, way)
-        index, path = self._excerpt.exhibit.index, self._path
-        first = self.boxes.at(self.number)[self.boxes.chosen]
+        positions = range(self.position, self._goal + way, way)
+        reel, path = self.reel, self._path
+        first = self.boxes.at(self.position)[self.boxes.chosen]
 
         def follow(progress: Progress) -> None:
-            for number, box in track(index, first, numbers):
-                path[number] = box
-                progress(len(path) / len(numbers), "Tracking")
+            for position, box in track(reel, first, positions):
+                path[position] = box
+                progress(len(path) / len(positions), "Tracking")
 
         self.status.setText("Tracking. Esc stops it.")
         self._tracker = BackgroundTask(self, follow)
@@ -234,7 +331,7 @@ class Editor(QDialog):
         self._tracker.start()
 
     def _show_tracked(self) -> None:
-        self.transport.bar.setValue([self.number, *self._path][-1])
+        self.transport.bar.setValue([self.position, *self._path][-1])
 
     def _warn_if_lost(self) -> None:
         lost = "Tracking stopped here. Go to the next frame, correct the box and track again."
@@ -250,6 +347,7 @@ class Editor(QDialog):
     def _finish_tracking(self) -> None:
         self._show_tracked()
         self.boxes.follow(self._path)
+        self._still_cleared = self.reel.still_cleared(self.boxes.marking.masks)
         self._tracker, self._path = None, {}
         self._refresh()
         self.canvas.setFocus()

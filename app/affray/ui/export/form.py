@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QEvent, QSettings, QStandardPaths, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
@@ -15,15 +16,36 @@ from affray.core.progress import Progress
 from affray.core.timecode import format_time
 from affray.export.destination import Destination
 from affray.export.exhibit import LEAD_SECONDS
+from affray.export.gate import NotCleared
+from affray.review.redacting import has_redaction
 from affray.review.session import Review
 from affray.ui.dialogs.form import Form
+from affray.ui.export.editor import open_uncleared
 from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
 from affray.ui.widgets import STRETCH, button, label, row
 from affray.workflows.exporting import source_paths
 
+OFFER = "Check them in the redaction editor. When you save there, the export goes ahead."
+
 Work = Callable[[Progress], str]
 """An export, which returns what to tell the user."""
+
+
+class SoundOption(QCheckBox):
+    """Until the reviewer clicks it, it only shows the default, which follows the redactions."""
+
+    def __init__(self) -> None:
+        super().__init__("Keep the sound")
+        self.choice: bool | None = None
+        self.clicked.connect(self._choose)
+
+    def show_default(self, kept: bool) -> None:
+        if self.choice is None:
+            self.setChecked(kept)
+
+    def _choose(self) -> None:
+        self.choice = self.isChecked()
 
 
 class ExportForm(Form):
@@ -35,7 +57,8 @@ class ExportForm(Form):
         super().__init__(parent, title, "Export", width=620)
         self.review, self.suffixes = review, suffixes
         self._replaceable: Path | None = None
-        self._settings = QSettings(str(home("settings") / "export.ini"), QSettings.Format.IniFormat)
+        self._sound: SoundOption | None = None
+        self._redacted: QCheckBox | None = None
         self.path = QLineEdit(str(self._unused_path(name)))
         self.path.setAccessibleName("Save as")
         self.fields.addRow(
@@ -55,12 +78,30 @@ class ExportForm(Form):
     def caption_option(self, name: str = "") -> QCheckBox:
         return self.option("Add a caption with the case, camera and clock", name=name)
 
+    def sound_option(self, name: str = "") -> SoundOption:
+        self._sound = SoundOption()
+        self.fields.addRow(label(name, "muted"), self._sound)
+        return self._sound
+
     def redaction_option(self, edit: Callable[[], object] | None = None) -> QCheckBox:
-        box = QCheckBox("Fill the redaction boxes")
+        box = self._redacted = QCheckBox("Apply the case's redactions")
         box.setChecked(True)
-        editing = [button("Draw boxes…", edit)] if edit else []
+        box.toggled.connect(self.refresh)
+        editing = [button("Redact…", edit)] if edit else []
         self.fields.addRow("", row(box, *editing, STRETCH))
         return box
+
+    def refresh(self) -> None:
+        """Bring what the dialog says up to date with its options and with the case."""
+        if self._sound and self._redacted:
+            redacted = self._redacted.isChecked() and has_redaction(self.review.case.records)
+            self._sound.show_default(not redacted)
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The reviewer may be coming back from another window on the same case."""
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.refresh()
 
     def leads(self) -> tuple[QDoubleSpinBox, QDoubleSpinBox]:
         lead_in, lead_out = _seconds("Lead-in"), _seconds("Lead-out")
@@ -70,6 +111,7 @@ class ExportForm(Form):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
+        self.refresh()
         self.path.setFocus()
         self.path.selectAll()
 
@@ -94,8 +136,8 @@ class ExportForm(Form):
         to = Destination(path, overwrite=path == self._replaceable)
         if self.suffixes:
             to.check(self.suffixes, source_paths(self.review))
-        run_task(self, f"Exporting {path.name}", self.work(to), self.announcer())
-        self._settings.setValue("folder", str(path.parent))
+        _export(main_window(self), self.review, path.name, self.work(to), self.announcer())
+        _settings().setValue("folder", str(path.parent))
 
     def _target(self) -> Path:
         """A bare name goes to the last folder used, and gets its suffix."""
@@ -119,7 +161,7 @@ class ExportForm(Form):
         documents = QStandardPaths.writableLocation(
             QStandardPaths.StandardLocation.DocumentsLocation
         )
-        return Path(str(self._settings.value("folder", documents)))
+        return Path(str(_settings().value("folder", documents)))
 
     def _unused_path(self, name: str) -> Path:
         stem = re.sub(r'[\x00-\x1f<>:"/\\|?*.]', "-", name)[:60].strip()
@@ -137,11 +179,39 @@ class ExportForm(Form):
         chooser.open()
 
 
+def _export(
+    window: QWidget, review: Review, name: str, work: Work, announce: Callable[[str], object]
+) -> None:
+    """If frames have not been cleared, offer to open them, and try again once they are saved."""
+
+    def attempt(progress: Progress) -> str | NotCleared:
+        try:
+            return work(progress)
+        except NotCleared as refusal:
+            return refusal
+
+    def finish(result: str | NotCleared) -> None:
+        if isinstance(result, NotCleared):
+            again = partial(_export, window, review, name, work, announce)
+            question = f"{name} was not exported. {result.problem}\n\n{OFFER}"
+            edit = partial(open_uncleared, window, review, result, then=again)
+            confirm(window, question, "Open in the editor", edit)
+        else:
+            announce(result)
+
+    run_task(window, f"Exporting {name}", attempt, finish)
+
+
 def moment_name(review: Review, recording: str, time: float) -> str:
     source = review.board.sources[recording]
     if source.clock:
         return f"{source.camera.name[:30]} {source.clock.corrected(time):%Y-%m-%d %H-%M-%S}"
     return f"{source.camera.name[:30]} {format_time(time, millis=False)}"
+
+
+def _settings() -> QSettings:
+    """Never kept: the garbage collector would destroy it on whichever thread it happened to run."""
+    return QSettings(str(home("settings") / "export.ini"), QSettings.Format.IniFormat)
 
 
 def _seconds(name: str) -> QDoubleSpinBox:

@@ -72,7 +72,7 @@ class PackageDialog(_CaseForm):
     def __init__(self, parent: QWidget, review: Review) -> None:
         super().__init__(parent, review, "evidence package", [])
         self.lead_in, self.lead_out = self.leads()
-        self.sound = self.option("Keep the sound", checked=True, name="Options")
+        self.sound = self.sound_option("Options")
         self.caption = self.caption_option()
         self.redacted = self.redaction_option()
         self.full_log = self.option("Give the full log, with folders, accounts and earlier notes")
@@ -96,7 +96,7 @@ class PackageDialog(_CaseForm):
         style = Style(
             caption=self.caption.isChecked(),
             redacted=self.redacted.isChecked(),
-            sound=self.sound.isChecked(),
+            sound=self.sound.choice,
             lead_in=self.lead_in.value(),
             lead_out=self.lead_out.value(),
         )

@@ -2,82 +2,30 @@
 
 import time
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractSlider, QWidget
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from affray.core.timecode import format_time
-from affray.export.exhibit import Excerpt
-from affray.export.redaction import Mask, overlap
-from affray.review.sources import Source
+from affray.export.reel import Reel
 from affray.ui import theme
+from affray.ui.export.frame_bar import FrameBar
 from affray.ui.player.adjust import Tone
 from affray.ui.player.decoder import Appearance, Decoder, Request, Shot
 from affray.ui.tasks import RequestThread
 from affray.ui.widgets import icon_button, label, row
 
-INSET = 6  # pixels at each end of the bar
-
-
-class FrameBar(QAbstractSlider):
-    """A slider of frame numbers, which shows where a box is filled and where its keys are."""
-
-    def __init__(self, frames: range) -> None:
-        super().__init__(
-            orientation=Qt.Orientation.Horizontal, minimum=frames[0], maximum=frames[-1]
-        )
-        self.setAccessibleName("Frame")
-        self.setMinimumHeight(26)
-        self._frames = frames
-        self._shown: Mask | None = None
-
-    def show_mask(self, mask: Mask | None) -> None:
-        self._shown = mask
-        self.update()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        share = (event.position().x() - INSET) / (self.width() - 2 * INSET)
-        self.setValue(self._frames.start + int(share * len(self._frames)))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        middle = self.height() / 2
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self._bar(self._frames), theme.LINE)
-            if self._shown:
-                filled = overlap(self._shown.frames, self._frames)
-                painter.fillRect(self._bar(filled), theme.faded(theme.ACCENT, 130))
-                painter.setPen(theme.PANEL)
-                painter.setBrush(theme.ACCENT)
-                for number in filter(filled.__contains__, self._shown.keys):
-                    painter.drawEllipse(QPointF(self._x(number + 0.5), middle), 4.5, 4.5)
-            painter.fillRect(
-                QRectF(self._x(self.value() + 0.5) - 1, 2, 2, 2 * middle - 4), theme.TEXT
-            )
-
-    def _x(self, number: float) -> float:
-        return INSET + (number - self._frames.start) / len(self._frames) * (
-            self.width() - 2 * INSET
-        )
-
-    def _bar(self, frames: range) -> QRectF:
-        left = self._x(frames.start)
-        return QRectF(left, self.height() / 2 - 3, self._x(frames.start + len(frames)) - left, 6)
-
 
 class Transport(QWidget):
     """Steps and plays. Playing shows every frame, however slowly, since each has to be checked."""
 
-    arrived = Signal(int, object)  # a frame's number and its QImage, or why there is none
+    arrived = Signal(int, object)  # a position and its Shot, or why there is none
 
-    def __init__(self, source: Source, excerpt: Excerpt) -> None:
+    def __init__(self, reel: Reel, position: int) -> None:
         super().__init__()
-        self._source, self._index = source, excerpt.exhibit.index
-        self._asked, self._asked_at, self._playing = -1, 0.0, False
-        self.bar = FrameBar(excerpt.frames)
+        self._reel = reel
+        self._decoded, self._asked_at, self._playing = -1, 0.0, False
+        self.bar = FrameBar(reel)
+        self.bar.setValue(position)
         self._play = icon_button("play", "Play or pause (Space)", self.toggle)
         self._where = label(role="muted")
         self._where.setFont(theme.font(13))
@@ -88,9 +36,9 @@ class Transport(QWidget):
         self.setLayout(controls)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(lambda: self.bar.setValue(self.bar.value() + 1))
-        index = self._index
-        self._decoder = Decoder(lambda _: index)
-        self._thread = RequestThread(self, self._decoder.shot, meanwhile=self._decoder.read_ahead)
+        indexes = {piece.saved.id: piece.excerpt.exhibit.index for piece in reel.pieces}
+        self._decoder = Decoder(indexes.__getitem__)
+        self._thread = RequestThread(self, self._decode, meanwhile=self._decoder.read_ahead)
         self._thread.answered.connect(self._show_frame)
         self._thread.failed.connect(self._show_frame)
         self.bar.valueChanged.connect(self._ask)
@@ -101,14 +49,18 @@ class Transport(QWidget):
         self.bar.setValue(self.bar.value() + frames)
 
     def toggle(self) -> None:
+        """Playing pauses at the end of each view, and then goes on with the next."""
         if self._playing:
             self.pause()
             return
         self._playing = True
         self._play.setIcon(theme.icon("pause"))
-        if self.bar.value() == self.bar.maximum():
-            self.bar.setValue(self.bar.minimum())
-        self._ask(self.bar.value())
+        position = self.bar.value()
+        if position == self.bar.view[-1]:
+            position = (position + 1) % len(self._reel.positions)
+        with QSignalBlocker(self.bar):
+            self.bar.setValue(position)
+        self._ask(position)
 
     def pause(self) -> None:
         self._playing = False
@@ -120,18 +72,28 @@ class Transport(QWidget):
         self._thread.stop()
         self._decoder.readers.close()
 
-    def _ask(self, number: int) -> None:
-        pace = -1 if number == self._asked - 1 else 1
-        self._asked, self._asked_at = number, time.monotonic()
-        appearance = Appearance(self._index.size[0], Tone(), foreground=False)
-        self._thread.ask(Request(self._source, float(self._index.times[number]), appearance, pace))
+    def _ask(self, position: int) -> None:
+        self._asked_at = time.monotonic()
+        self._thread.ask(position)
 
-    def _show_frame(self, request: Request, result: Shot | str) -> None:
-        number = self._index.frame_at(request.time)
-        self._where.setText(f"{format_time(request.time)}  frame {number}")
-        self.arrived.emit(number, result.image if isinstance(result, Shot) else result)
-        if number == self.bar.maximum():
+    def _decode(self, position: int) -> Shot:
+        """This runs off the window's thread."""
+        pace, self._decoded = -1 if position == self._decoded - 1 else 1, position
+        piece = self._reel.piece_at(position)
+        source, index = self._reel.board.sources[piece.saved.id], piece.excerpt.exhibit.index
+        appearance = Appearance(index.size[0], Tone(), foreground=False)
+        moment = float(index.times[position - piece.offset])
+        return self._decoder.shot(Request(source, moment, appearance, pace))
+
+    def _show_frame(self, position: int, result: Shot | str) -> None:
+        piece = self._reel.piece_at(position)
+        index, number = piece.excerpt.exhibit.index, position - piece.offset
+        self._where.setText(f"{format_time(index.times[number])}  frame {number}")
+        self.arrived.emit(position, result)
+        if position != self.bar.value():  # a later request is on its way
+            return
+        if position == self.bar.view[-1]:
             self.pause()
         elif self._playing:
-            left = 1 / self._index.rate - (time.monotonic() - self._asked_at)
+            left = 1 / index.rate - (time.monotonic() - self._asked_at)
             self._timer.start(max(0, round(1000 * left)))
