@@ -7,6 +7,7 @@
 #let red = rgb("#b3261e")
 #let amber = rgb("#d98e04")
 #let most-rows = 300
+#let most-sections = 60 // of sources, and of timelines
 
 #let quiet(body) = text(fill: muted, body)
 #let alarm(body) = text(fill: red, weight: "bold", body)

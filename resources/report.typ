@@ -151,7 +151,17 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   if data.strips.len() > 1 [All cameras are drawn to one scale: the full width is #length(data.strips.first().seconds).]
   legend
 })
-#for strip in data.strips { timeline(strip) }
+// Of many timelines, those that show more than judged footage come first.
+#let dullness(strip) = {
+  let telling = ("incident", "bookmark", "unsure", "unreviewed", "unreadable", "not_analysed", "too_poor")
+  let place = telling.position(kind => kind in strip.bars)
+  if place == none { telling.len() } else { place }
+}
+#let strips = if data.strips.len() <= most-sections { data.strips } else { data.strips.sorted(key: dullness).slice(0, most-sections) }
+#for strip in strips { timeline(strip) }
+#if strips.len() < data.strips.len() {
+  alarm[#(data.strips.len() - strips.len()) more timelines are not drawn. Their findings, flags and stretches that were not analysed are listed below.]
+}
 
 #let pictures(rows) = grid(columns: (1fr,) * 3, column-gutter: 2.5mm, row-gutter: 3mm, ..rows.map(row => {
   layout(room => {
@@ -291,7 +301,27 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   [The recorder was #if error > 0 [ahead] else [behind] by #time(calc.abs(error))]
 }
 
-#for source in data.sources {
+// Of many sources, only those behind a finding get a section, and the rest a row if they need one.
+#let cited = by("source", data.incidents + data.bookmarks)
+#let (described, others) = if data.sources.len() <= most-sections { (data.sources, ()) } else {
+  (true, false).map(wanted => data.sources.filter(it => (it.source in cited) == wanted))
+}
+#if others != () [
+  Of #count(data.sources.len(), "source"), only those of incidents and bookmarks are described in full here.
+  The table sources.csv describes every one, with its SHA-256. It is in a package, and can be exported with this report.
+
+  #let troubled = others.filter(it => it.problem != none or it.warnings != "")
+  #if troubled == () [No other source has a problem or a warning.] else [
+    #strong[#count(troubled.len(), "other source") with a problem or a warning:]
+    #listing(
+      troubled, "sources.csv", ("Source", "File", "Problem or warning"),
+      it => (it.source, typed(it.file, run: 18), [#if it.problem != none { alarm(typed(it.problem)) } #typed(it.warnings)]),
+      columns: (auto, 1fr, 2fr),
+    )
+  ]
+]
+
+#for source in described {
   heading(level: 2, outlined: false)[#source.source #h(5pt) #text(weight: "regular", typed(source.file))]
   set text(size: 9.5pt)
   block(breakable: false, facts(

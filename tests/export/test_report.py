@@ -217,3 +217,16 @@ def test_a_cancelled_package_leaves_nothing(share, review, key, tmp_path):
         export_package(review, tmp_path / "out" / "package", progress=progress)
     assert not list((tmp_path / "out").iterdir())
     assert "export package" not in [entry.fields["action"] for entry in review.case.entries()]
+
+
+def test_of_many_sources_the_pdf_keeps_the_cited_and_the_troubled(review, key, minute, tmp_path):
+    for number in range(70):
+        add(review, minute(f"clip {number}.mp4"))
+    review.index(*review.add([minute("z unscanned.mp4")]).recordings.values())
+    dossier = export_report(review, Destination(tmp_path / "many.pdf"))
+    text = "".join(pdf_text(tmp_path / "many.pdf").split())
+    assert len(dossier.sources) == 72
+    assert review.case.recording(key).sha256 in text
+    assert dossier.sources[1].sha256 not in text
+    assert "zunscanned.mp4Someofithasnotbeenanalysed" in text
+    assert "12moretimelinesarenotdrawn" in text

@@ -1,5 +1,6 @@
 """Spacing out a repeated job whose cost grows with the size of the case."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ class Pace:
     @contextmanager
     def running(self) -> Iterator[None]:
         started = time.monotonic()
-        yield
-        ended = time.monotonic()
-        self._next = ended + max(self._seconds, _RESTS_PER_RUN * (ended - started))
+        self._next = math.inf
+        try:
+            yield
+        finally:
+            ended = time.monotonic()
+            self._next = ended + max(self._seconds, _RESTS_PER_RUN * (ended - started))

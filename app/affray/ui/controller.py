@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from affray.case.integrity import alterations
 from affray.core.errors import AffrayError, Cancelled
+from affray.core.pace import Pace
 from affray.review.board import Board
 from affray.review.items import Item
 from affray.review.lanes import Timeline
@@ -48,6 +49,7 @@ class CaseController(QObject):
         self._changes = 0  # a summary that was asked for before the last change is out of date
         self._deadline = math.inf
         self._risked: set[str] = set()
+        self._summaries = Pace(0.0)
         self._summariser = self._helper(self._summarise, "The case could not be read")
         self._summariser.answered.connect(self._take)
         self._ranker = self._helper(lambda _: rerank(review), "The queue could not be re-ranked")
@@ -64,7 +66,7 @@ class CaseController(QObject):
         assert isinstance(application, QGuiApplication)
         application.applicationStateChanged.connect(self._check_on_return)
         self._poll = QTimer(self, interval=250)
-        self._poll.timeout.connect(self._ask_for_summary)
+        self._poll.timeout.connect(self._look_for_news)
         self._poll.start()
         self._ranker.ask()
         self._librarian.ask()
@@ -146,12 +148,17 @@ class CaseController(QObject):
     def _tell_of_alterations(self, _: object, found: list[str]) -> None:
         self.checked.emit(found)
 
+    def _look_for_news(self) -> None:
+        if self._summaries.due:
+            self._ask_for_summary()
+
     def _ask_for_summary(self) -> None:
         self._summariser.ask(self._changes)
 
     def _summarise(self, _: object) -> CaseSummary:
-        board, last = self.review.refresh(), self.summary
-        return last if board is last.board else CaseSummary.of(board, self._query)
+        with self._summaries.running():
+            board, last = self.review.refresh(), self.summary
+            return last if board is last.board else CaseSummary.of(board, self._query)
 
     def _take(self, changes: int, summary: CaseSummary) -> None:
         if changes == self._changes and summary.board.sources and self._poll.isActive():
