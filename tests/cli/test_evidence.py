@@ -1,6 +1,9 @@
+import json
+import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +14,7 @@ from affray.review.items import Place
 from affray.review.session import open_paths
 from tests.cases import tamper
 from tests.export.playing import play
+from tests.scan.scenes import InlinePool
 from tests.videos import write_video
 
 
@@ -132,3 +136,30 @@ def test_verify_takes_the_fingerprint_to_expect(affray, case):
     assert status == 0 and f"Signed with the key {fingerprint}" in said
     assert affray(f"verify out --fingerprint SHA256:{'A' * 43}")[0] == 1
     assert affray("verify out --fingerprint short")[0] == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only here can a name be any bytes")
+def test_a_name_that_is_not_utf8_goes_from_scan_to_package(affray, tmp_path, monkeypatch):
+    monkeypatch.setattr("affray.cli.scan._pool", lambda *_: InlinePool())
+    folder = Path(os.fsdecode(b"entr\xe9e"))
+    folder.mkdir()
+    good = Path("yard.mp4").rename(folder / os.fsdecode(b"caf\xe9_20260314093000.mp4"))
+    (folder / os.fsdecode(b"vid\xe9.mp4")).write_bytes(b"no video")
+    (folder / os.fsdecode(b"not\xe9.txt")).write_bytes(b"notes")
+    case = f"{folder}-case"
+    assert affray(f"scan {folder} --case {case} --json a.json --csv a.csv")[0] == 1
+    first, second = json.loads(Path("a.json").read_bytes())["recordings"]
+    assert (Path(first["path"]), first["status"]) == (good.absolute(), "complete")
+    assert second["status"] == "unreadable"
+    assert r"vid\udce9.mp4" in Path("a.csv").read_text(encoding="utf-8-sig")
+    for command in [
+        f"label {good} --from 1 --to 5 --as violent --case {case}",
+        f"still {good} --at 1 --caption --case {case} -o {folder}.png",
+        f"clip {good} --from 1 --to 2 --case {case} -o {folder}-clips/a.mp4",
+        f"package {case} -o {folder}-package --caption",
+        f"verify {folder}-package",
+    ]:
+        status, said = affray(command)
+        assert status == 0, said
+    tables = json.loads(Path(f"{folder}-package/tables/report.json").read_bytes())
+    assert (tables["sources"][0]["file"], first["camera"]) == (good.name, "caf?")

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -93,3 +94,33 @@ def test_results_never_replace_footage(affray, video, recorder_files):
 )
 def test_a_wrong_call(affray, video, wrong):
     assert affray(video, *wrong).exit_code == 2
+
+
+def test_the_json_has_the_final_camera_the_offset_and_the_doubt(affray, video, tmp_path):
+    names = ["v_2026-03-14T09-30-00+0100", "v_2026-03-14T09-30-01+0100", "w 3-4-2026 9.30.00am"]
+    paths = [shutil.copy(video, tmp_path / f"{name}.mp4") for name in names]
+    result = affray(*paths, "--aspect", "16x9", "--rate", "30000/1001", "--json", "-")
+    first, second, third = json.loads(result.stdout)["recordings"]
+    assert [first["camera"], second["camera"]] == ["v", "v (2)"]
+    assert (first["recorded_at"], first["utc_offset"]) == ("2026-03-14T09:30:00", "+01:00")
+    assert first["width"] / first["height"] == pytest.approx(16 / 9, abs=0.01)
+    assert third["recorded_at"] is None
+    assert "4 March 2026 or 3 April 2026" in third["warnings"][-1]
+
+
+def test_a_console_without_a_names_letters_gets_escapes(video, tmp_path):
+    video = video.rename(video.with_name("двор.mp4"))
+    command = [sys.executable, "-m", "affray", "scan", video, "--workers", "1"]
+    console = os.environ | {"PYTHONIOENCODING": "cp437"}
+    result = subprocess.run(command, capture_output=True, check=True, env=console)
+    assert rb"\u0434\u0432\u043e\u0440.mp4: " in result.stdout
+
+
+def test_results_are_written_even_if_printing_fails(affray, video, tmp_path, monkeypatch):
+    def closed(*_, **__):
+        raise BrokenPipeError
+
+    monkeypatch.setattr("typer.echo", closed)
+    affray(video, "--json", tmp_path / "a.json", "--csv", tmp_path / "a.csv")
+    assert json.loads((tmp_path / "a.json").read_bytes())["recordings"][0]["status"] == "complete"
+    assert (tmp_path / "a.csv").read_text(encoding="utf-8-sig").startswith("path,")

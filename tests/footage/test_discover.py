@@ -32,3 +32,14 @@ def test_neither_a_pipe_nor_a_loop_of_links_stalls_it(tmp_path):
     os.mkfifo(tmp_path / "pipe.mp4")
     (tmp_path / "loop").symlink_to(tmp_path)
     assert discover([tmp_path]) == ([], [tmp_path / "pipe.mp4"])
+
+
+def test_wildcards_are_expanded_but_brackets_are_not(tmp_path):
+    (folder := tmp_path / "[1]").mkdir()
+    for name in ("a[M].mp4", "b[M].mp4", "bM.mp4"):
+        (folder / name).write_bytes(b"")
+    (folder / "notes[M].txt").write_text("notes", encoding="utf-8")
+    assert discover([folder / "*[M].*", folder / "*.avi"]) == (
+        [folder / "a[M].mp4", folder / "b[M].mp4", folder / "*.avi"],
+        [folder / "notes[M].txt"],
+    )

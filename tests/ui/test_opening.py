@@ -1,7 +1,9 @@
 """Opening footage and cases, and what the window says about files that are in trouble."""
 
 import json
+import os
 import shutil
+import sys
 
 import pytest
 from PySide6.QtWidgets import QPushButton, QTreeWidget, QTreeWidgetItemIterator
@@ -145,8 +147,8 @@ def test_a_corrected_frame_rate_keeps_a_verdict_on_its_frames(user, review, minu
     user.open_case(review)
     user.press("Down", "Y", "Alt+Return")
     start = user.chosen.start
-    user.type("20", into=user.dialog().rate)
-    user.pick(user.dialog().aspect, "16:9")
+    user.type("20000/1000", into=user.dialog().rate)
+    user.type("16x9", into=user.dialog().aspect.lineEdit())
     user.press("Return")
     user.until(lambda: user.playhead.slot.source.duration == 30)
     assert user.chosen.start == pytest.approx(start / 2)
@@ -183,3 +185,15 @@ def test_a_case_that_was_altered_outside_says_so(user, review, minute):
     assert "“incident”: removed outside Affray" in user.station.notices.altered.words.text()
     user.click(user.station.notices.altered.findChild(QPushButton))
     assert "Restore the case from a backup" in user.read_message()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only here can a name be any bytes")
+def test_a_name_that_is_not_utf8_is_listed_and_plays(user, plain, tmp_path):
+    (folder := tmp_path / os.fsdecode(b"entr\xe9e")).mkdir()
+    write_video(tmp_path / "a.mp4", 20).rename(folder / os.fsdecode(b"caf\xe9.mp4"))
+    user.open(folder)
+    user.until(lambda: user.playhead.slot.source.status == "complete")
+    user.go_to("1.5s")
+    assert user.frame() == 15
+    user.station.tabs.setCurrentWidget(user.station.footage)
+    assert any(name.startswith("caf") and name.endswith(".mp4") for name in listed(user))

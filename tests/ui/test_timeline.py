@@ -91,3 +91,21 @@ def test_the_view_never_leaves_the_case(moves):
         scale.pan(seconds)
         assert 0 <= scale.shown.start < scale.shown.end <= 5000 + 1e-6
         assert scale.shown.length >= SHORTEST - 1e-6
+
+
+def test_overlapping_recordings_of_one_camera_can_each_be_seen(user, review, minute):
+    names = "a_2026-03-14T09-30-00+0100.mp4", "b_2026-03-14T09-30-20+0100.mp4"
+    keys = [add(review, minute(name), Motion(25, 32, 0.9)) for name in names]
+    review.settings.move(keys, "Door")
+    user.open_case(review)
+    user.go_to(30)
+    user.press("2")
+    views = user.station.wall.views[:2]
+    assert [(view.caption, user.frame(view)) for view in views] == [
+        ("Door", 300),
+        ("Door, lane 2", 100),
+    ]
+    one, other = (user.station.timeline.lanes.rect_of(item.parts[0]) for item in user.rows)
+    assert abs(one.top() - other.top()) >= one.height() > 0
+    user.press("C")
+    assert user.playhead.moment == (keys[1], pytest.approx(10))

@@ -74,7 +74,7 @@ class CameraNames:
         return self.like(placed if usable else guess.name)
 
     def like(self, name: str) -> str:
-        unused = name
+        unused = name = name.encode(errors="replace").decode()  # a path need not be UTF-8
         while unused in self._taken:
             self._copies[name] += 1
             unused = f"{name} ({self._copies[name] + 1})"

@@ -96,9 +96,9 @@ def leave_out(
         # A path that does not exist was mistyped, so it is not recorded.
         unreadable = [(path, why) for path, why in refused.items() if not _is_absent(path)]
         after = LeftOut(
-            skipped=tuple(sorted([*filter(elsewhere, before.skipped), *skipped])),
+            skipped=tuple(sorted({*filter(elsewhere, before.skipped), *skipped})),
             refused=tuple(
-                sorted([*(it for it in before.refused if elsewhere(it[0])), *unreadable])
+                sorted({*(it for it in before.refused if elsewhere(it[0])), *unreadable})
             ),
         )
         if after != before:

@@ -3,6 +3,7 @@
 Commands import their work inside the function, so that `--help` loads neither NumPy nor Qt.
 """
 
+import io
 import sys
 
 import typer
@@ -24,6 +25,9 @@ app.add_typer(networks.commands, name="networks")
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # a name may hold letters that the console lacks
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     command = typer.main.get_group(app)
     arguments = sys.argv[1:]
     if not arguments or arguments[0] not in {*command.commands, "-h", "--help"}:

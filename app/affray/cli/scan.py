@@ -1,14 +1,14 @@
 """The scan command."""
 
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, BadParameter, Option
 
-from affray.cli.terminal import complain, exit_if_altered, progress_bar
+from affray.cli.terminal import complain, exit_if_altered, progress_bar, rate_value, shape_value
 from affray.core.errors import AffrayError
 
 if TYPE_CHECKING:
@@ -23,14 +23,6 @@ def _share(value: float | None) -> float | None:
     if value is not None and not 0 <= value <= 1:
         raise BadParameter("it must be from 0 to 1.")
     return value
-
-
-def _aspect(text: str) -> float:
-    width, _, height = text.partition(":")
-    try:
-        return float(width) / float(height or 1)
-    except (ValueError, ZeroDivisionError) as error:
-        raise BadParameter("give width:height, such as 16:9.") from error
 
 
 def _output(path: Path | None) -> Path | None:
@@ -70,10 +62,12 @@ def scan(
     model: Annotated[Path | None, Option(metavar="FILE", help="Not the active model.")] = None,
     thorough: Annotated[bool, Option("--thorough", help="Decode still stretches too.")] = False,
     aspect: Annotated[
-        float | None, Option(metavar="W:H", parser=_aspect, help="The picture's true shape.")
+        float | None, Option(metavar="W:H", parser=shape_value, help="The picture's true shape.")
     ] = None,
     rotation: Annotated[int | None, Option(metavar="DEGREES", help="Turn it clockwise.")] = None,
-    rate: Annotated[float | None, Option(metavar="FPS", help="The true frame rate.")] = None,
+    rate: Annotated[
+        float | None, Option(metavar="FPS", parser=rate_value, help="The true frame rate.")
+    ] = None,
     workers: Annotated[
         int | None,
         Option(metavar="N", min=1, max=60, help="Processes; one for each core if unset."),
@@ -108,15 +102,17 @@ def scan(
             pool=pool,
             progress=progress,
         )
-    if json_path != STANDARD_OUTPUT:
-        scan_output.show(batch)
+    # Files are written before anything is printed, and one that fails does not stop the rest.
+    with ExitStack() as last_first:
+        if json_path != STANDARD_OUTPUT:
+            last_first.callback(scan_output.show, batch)
+        if json_path:
+            last_first.callback(scan_output.write_json, batch, json_path)
+        if csv_path:
+            last_first.callback(scan_output.write_table, batch, csv_path)
     for result in batch.recordings:
         if result.problem:
             complain(f"{result.path}: {result.status}. {result.problem}")
-    if json_path:
-        scan_output.write_json(batch, json_path)
-    if csv_path:
-        scan_output.write_table(batch, csv_path)
     if not batch.recordings:
         complain("No footage was found there.")
     exit_if_altered(case)

@@ -1,7 +1,7 @@
 """What the commands share: reading times, showing progress and reporting trouble."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -10,19 +10,24 @@ import typer
 from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.progress import Progress, silent
-from affray.core.timecode import parse_time
+from affray.core.timecode import parse_rate, parse_shape, parse_time
 
 
-def time_value(text: str) -> float:
-    """A `parser` for options that take a time."""
-    try:
-        return parse_time(text)
-    except AffrayError as error:
-        raise typer.BadParameter(str(error)) from error
+def _option_parser(parse: Callable[[str], float]) -> Callable[[str], float]:
+    def value(text: str) -> float:
+        try:
+            return parse(text)
+        except AffrayError as error:
+            raise typer.BadParameter(str(error)) from error
+
+    return value
+
+
+time_value, shape_value, rate_value = map(_option_parser, [parse_time, parse_shape, parse_rate])
 
 
 def time_option(name: str, purpose: str) -> typer.models.OptionInfo:
-    words = f"{purpose}: seconds or H:MM:SS.mmm."
+    words = f"{purpose}: seconds, H:MM:SS.mmm or 1m30s."
     return typer.Option(name, parser=time_value, metavar="T", help=words)
 
 

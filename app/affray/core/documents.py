@@ -42,12 +42,17 @@ def from_versioned_json(
 
 def pack(value: object) -> bytes:
     """For values that hold arrays."""
-    return msgspec.msgpack.encode(value, enc_hook=_plain)
+    return msgspec.msgpack.encode(value, enc_hook=_packable)
 
 
 def unpack(packed: bytes, kind: type[T], origin: Path) -> T:
     with _explained(origin):
         return msgspec.msgpack.decode(packed, type=kind, dec_hook=_construct)
+
+
+def _packable(value: Any) -> object:
+    """MessagePack's text is UTF-8, which a file's name need not be."""
+    return os.fsencode(value) if isinstance(value, os.PathLike) else _plain(value)
 
 
 def _plain(value: Any) -> object:
@@ -62,7 +67,9 @@ def _construct(kind: type, value: Any) -> object:
     if kind is np.ndarray:
         description, shape, content = value
         return np.frombuffer(bytearray(content), descr_to_dtype(description)).reshape(shape)
-    return range(*value) if kind is range else kind(value)
+    if kind is range:
+        return range(*value)
+    return kind(os.fsdecode(value) if isinstance(value, bytes) else value)
 
 
 @contextmanager

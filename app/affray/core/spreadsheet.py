@@ -17,7 +17,7 @@ def csv_bytes(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes
     writer = csv.writer(text := io.StringIO(newline=""))
     writer.writerow(columns)
     writer.writerows(map(_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    return text.getvalue().encode("utf-8-sig", errors="backslashreplace")
 
 
 def _cell(value: object) -> object:

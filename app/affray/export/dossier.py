@@ -191,7 +191,7 @@ class Dossier:
 def write_tables(dossier: Dossier, folder: Path) -> None:
     """One JSON file with every table, and a CSV file for each."""
     text = json.dumps({"schema": SCHEMA, **asdict(dossier)}, ensure_ascii=False, indent=1)
-    (folder / JSON_FILE).write_text(text, encoding="utf-8", errors="replace")
+    (folder / JSON_FILE).write_text(text, encoding="utf-8", errors="backslashreplace")
     for table in fields(dossier):
         rows = getattr(dossier, table.name)
         kind = get_args(table.type)[0] if isinstance(rows, list) else CaseRow

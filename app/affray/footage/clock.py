@@ -28,7 +28,10 @@ class RecorderClock:
 
     @property
     def zone(self) -> timezone | None:
-        return None if self.utc_offset is None else timezone(timedelta(minutes=self.utc_offset))
+        if self.utc_offset is None:
+            return None
+        offset = timedelta(minutes=self.utc_offset)
+        return timezone(offset, str(timezone(offset)).removeprefix("UTC") or "UTC")
 
     @property
     def start(self) -> datetime:

@@ -1,5 +1,6 @@
 """Finding the recordings among the files and folders that a user names."""
 
+import glob
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -42,14 +43,22 @@ def discover(paths: Iterable[Path]) -> Found:
     files: dict[Path, bool] = {}
     for given in paths:
         path = Path(os.path.abspath(given))  # noqa: PTH100 (resolve would follow links)
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
-            files |= {file: files.get(file) or may_be_footage(file) for file in _walk(path)}
-        else:
-            files[path] = True
+        for match in _matches(path) or [path]:
+            if os.path.isdir(match):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+                files |= {file: files.get(file) or may_be_footage(file) for file in _walk(match)}
+            else:
+                files[match] = files.get(match) or match == path or may_be_footage(match)
     return Found(
         recordings=[file for file, footage in files.items() if footage],
         skipped=[file for file, footage in files.items() if not footage],
     )
+
+
+def _matches(path: Path) -> list[Path]:
+    """Windows leaves `*` and `?` to each program. Brackets are common in names, so they stay."""
+    if os.path.lexists(path):
+        return []
+    return sorted(map(Path, glob.glob(str(path).replace("[", "[[]"))))  # noqa: PTH207 (absolute)
 
 
 def _walk(top: Path) -> Iterator[Path]:

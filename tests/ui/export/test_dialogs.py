@@ -12,8 +12,13 @@ from tests.ui.export.dialogs import press
 
 def test_the_clip_dialog_says_what_the_clip_will_hold(qtbot, window, review, place, save, tmp_path):
     dialog = ClipDialog(window, review, [place])
+    dialog.lead_out.setKeyboardTracking(False)
+    for typed, seconds in [("1m30s", 90), ("9" * 400, 90), ("0:01", 1)]:
+        dialog.lead_out.selectAll()
+        qtbot.keyClicks(dialog.lead_out, typed)
+        dialog.lead_out.interpretText()
+        assert dialog.lead_out.value() == seconds
     dialog.lead_in.setValue(0.5)
-    dialog.lead_out.setValue(1)
     qtbot.waitUntil(lambda: "frames 25 to 49" in dialog.holds.text())
     dialog.form.setCurrentIndex(1)
     qtbot.waitUntil(lambda: "frames 20 to 49" in dialog.holds.text())

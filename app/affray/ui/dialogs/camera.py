@@ -4,15 +4,14 @@ from datetime import datetime, timedelta
 from functools import cache
 from zoneinfo import available_timezones
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from affray.case.clock import time_zone
 from affray.core.errors import AffrayError
 from affray.core.timecode import format_time, parse_time
 from affray.review.lanes import Moment
 from affray.ui.controller import CaseController
-from affray.ui.dialogs.form import Form, parse_clock
+from affray.ui.dialogs.form import Form, parse_clock, pick_or_type
 from affray.ui.widgets import choice, label, row
 from affray.ui.wording import CLOCK_ORIGINS, counted, date_and_time
 
@@ -46,7 +45,7 @@ class CameraDialog(Form):
         self.fields.addRow(label("The recorder is", "muted"), row(self.error, self.way))
         self.reference = self.field("Compared with", QLineEdit(camera.clock_reference))
         self.reference.setPlaceholderText("Such as the speaking clock, and when")
-        self.zone = self.field("Time zone", _pick_or_type(_zones(), camera.time_zone or ""))
+        self.zone = self.field("Time zone", pick_or_type(_zones(), camera.time_zone or ""))
         for edited in (
             self.recorder.textEdited,
             self.error.textEdited,
@@ -117,7 +116,7 @@ class MoveDialog(Form):
         self.say(f"Choose a camera for {counted(len(recordings), 'recording')}, or name a new one.")
         names = [camera.name for camera in controller.timeline.cameras]
         present = controller.board.sources[recordings[0]].camera.name
-        self.camera = self.field("Camera", _pick_or_type(names, present))
+        self.camera = self.field("Camera", pick_or_type(names, present))
 
     def submit(self) -> None:
         self._settings.move(self._recordings, self.camera.currentText())
@@ -126,14 +125,3 @@ class MoveDialog(Form):
 @cache
 def _zones() -> list[str]:
     return ["", *sorted(available_timezones())]
-
-
-def _pick_or_type(options: list[str], text: str) -> QComboBox:
-    box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.addItems(options)
-    box.setCurrentText(text)
-    if completer := box.completer():
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
-    return box

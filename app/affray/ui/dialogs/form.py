@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from affray.core.errors import AffrayError
 from affray.ui.widgets import STRETCH, column, label
@@ -68,6 +68,18 @@ class Form(QDialog):
             self.show_problem(str(error))
         else:
             super().accept()
+
+
+def pick_or_type(options: list[str], text: str) -> QComboBox:
+    box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.addItems(options)
+    box.setCurrentIndex(box.findText(text))
+    box.setCurrentText(text)
+    if completer := box.completer():
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+    return box
 
 
 def parse_clock(text: str, day: datetime | None = None) -> datetime:

@@ -1,18 +1,18 @@
 """What is known of one recording, and corrections to what its file states."""
 
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from affray.core.timecode import format_time
+from affray.core.timecode import format_time, parse_rate, parse_shape
 from affray.footage.index import Overrides
 from affray.review.sources import Source
 from affray.ui.controller import CaseController
-from affray.ui.dialogs.form import Form
+from affray.ui.dialogs.form import Form, pick_or_type
 from affray.ui.tasks import run_task
 from affray.ui.widgets import choice
 from affray.ui.wording import CLOCK_ORIGINS, STATES, date_and_time, length
 
 _AS_STATED = "As the file states"
-_SHAPES = [(16, 9), (4, 3), (5, 4), (3, 2), (1, 1), (21, 9), (3, 4), (9, 16)]
+_SHAPES = ["16:9", "4:3", "5:4", "3:2", "1:1", "21:9", "3:4", "9:16"]
 _TIMING = {
     "timestamps": "from the file's timestamps",
     "stated rate": "from the rate that the file states",
@@ -28,17 +28,15 @@ class RecordingDialog(Form):
         self._state_facts(source)
         overrides = source.recording.overrides
         self.say("Corrections", "heading")
-        shapes = [(f"{width}:{height}", width / height) for width, height in _SHAPES]
+        shapes = {None: _AS_STATED} | {parse_shape(text): text for text in _SHAPES}
+        shape = shapes.get(overrides.aspect, str(overrides.aspect))
         turns = [(f"{turn}° clockwise" if turn else "None", turn) for turn in (0, 90, 180, 270)]
-        self.aspect = self.field(
-            "Shape", choice("", [(_AS_STATED, None), *shapes], overrides.aspect)
-        )
+        self.aspect = self.field("Shape", pick_or_type(list(shapes.values()), shape))
         self.rotation = self.field(
             "Rotation", choice("", [(_AS_STATED, None), *turns], overrides.rotation)
         )
-        self.rate = self.field("Frame rate", QDoubleSpinBox(maximum=500, decimals=3))
-        self.rate.setSpecialValueText(_AS_STATED)
-        self.rate.setValue(overrides.rate or 0)
+        self.rate = self.field("Frame rate", QLineEdit(placeholderText=_AS_STATED))
+        self.rate.setText(str(overrides.rate or "").removesuffix(".0"))
         self.say("A corrected recording is scanned again. Verdicts stay on their frames.")
         self.aspect.setFocus()
 
@@ -62,8 +60,11 @@ class RecordingDialog(Form):
 
     def submit(self) -> None:
         controller, key = self._controller, self._source.id
+        shape, rate = self.aspect.currentText().strip(), self.rate.text().strip()
         chosen = Overrides(
-            self.aspect.currentData(), self.rotation.currentData(), self.rate.value() or None
+            None if shape in ("", _AS_STATED) else parse_shape(shape),
+            self.rotation.currentData(),
+            parse_rate(rate) if rate else None,
         )
         if chosen != self._source.recording.overrides:
             run_task(

@@ -20,6 +20,7 @@ from affray.export.gate import NotCleared
 from affray.review.redacting import has_redaction
 from affray.review.session import Review
 from affray.ui.dialogs.form import Form
+from affray.ui.dialogs.seconds import SecondsBox
 from affray.ui.export.editor import open_uncleared
 from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
@@ -215,6 +216,6 @@ def _settings() -> QSettings:
 
 
 def _seconds(name: str) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(suffix=" s", decimals=1, maximum=3600, value=LEAD_SECONDS)
+    box = SecondsBox(suffix=" s", decimals=1, maximum=3600, value=LEAD_SECONDS)
     box.setAccessibleName(name)
     return box
