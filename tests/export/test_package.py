@@ -140,6 +140,7 @@ def test_a_log_of_0_1_0_is_shared_with_no_hash_to_guess_against(tmp_path):
             {"path": "clips/a.mp4", "mark": "a/0.0/None"},
         ),
         ({"problem": r"No 'C:\\Users\\Jo B\\a.mp4'."}, {"problem": "No 'a.mp4'."}),
+        ({"path": f"/a/{ACCOUNT} report.pdf"}, {"path": "Unnamed user 1 report.pdf"}),
         ({"problem": "/mnt/my disk/a.mp4: I/O error"}, {"problem": "a.mp4: I/O error"}),
         ({"refused": [["/a/b: c/d.mp4", "No /a/d.mp4"]]}, {"refused": [["d.mp4", "No d.mp4"]]}),
         ({"new": {"field": ["/a/b/c"]}}, {"new": {"field": ["c"]}}),

@@ -57,8 +57,12 @@ class Privacy:
             stored = entry.fields
             public = {name: it for name, it in stored.items() if name not in ("salt", "writes")}
             public = self._value("", public, keep_typed=False)
+            details = public["details"]
+            if "path" in details and "recording" not in details:
+                # An export is by default named after its case or camera.
+                details["path"] = self._text("problem", str(details["path"]))
             if stored["action"] in _EXPORTS_WITH_NOTES:
-                public["details"]["sha256"] = WITHHELD
+                details["sha256"] = WITHHELD
             if "salt" in stored:
                 public["full"] = entry.hash
             shared.append(Entry.of(to_json(public | {"previous": audit.last_hash(shared)})))

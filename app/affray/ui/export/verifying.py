@@ -12,8 +12,10 @@ from affray.ui.tasks import run_task
 
 def verify(parent: QWidget, folder: Path) -> None:
     def show(found: package.Differences) -> None:
-        advice = ["Check that this is the sender's key:"] * bool(found.fingerprint)
-        words = "\n\n".join([first_lines(found.lines(), 20), *advice, *found.origin()])
+        paragraphs = [first_lines(found.lines(), 20)]
+        if found.fingerprint:
+            paragraphs.append("Compare the key below with the one that the sender gave you.")
+        words = "\n\n".join([*paragraphs, *found.origin()])
         if found.intact:
             inform(parent, words, "The package is intact")
         else:
