@@ -71,6 +71,7 @@ ITS_PLACE = "0:00:05.000 of ch01_20260314213022.mp4"
         (edit("Recording", "burnt_in", None), "hash, clock or other facts of ch02_"),
         (edit("Recording", "camera", "3a83d24003664a8d"), "ch0"),
         (edit("Redactions", "boxes", []), "redaction of ch02_20260314213130.mp4: changed"),
+        (edit("Redactions", "boxes[0].keys[0][1]", 0), "redaction of ch02_"),
         ("DELETE FROM records WHERE kind = 'Redactions'", "213130.mp4: removed"),
         (edit("Watched", "parts[0][2]", 300), "What was watched of ch01_"),
         (edit("Details", "reviewer", "Someone else"), "The case's details: changed"),
@@ -100,6 +101,13 @@ def test_saving_over_an_alteration_does_not_hide_it(case):
         review.verdicts.set_note([review.board.items["9b862f6825d34632"]], "Seen")
     [said] = found_in(case)
     assert ITS_PLACE in said
+
+
+@pytest.mark.parametrize("field", ["cleared", "muted"])
+def test_frames_that_were_cleared_or_muted_outside_affray_are_named(case, field):
+    assert found_in(case) == []
+    tamper(case, edit("Redactions", field, [[0, 500]]))
+    assert found_in(case) == ["The redaction of ch02_20260314213130.mp4: changed outside Affray."]
 
 
 @pytest.mark.parametrize("kind", ["Camera", "Recording", "Details"])

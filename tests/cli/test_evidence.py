@@ -113,6 +113,8 @@ def case(tmp_path):
         "package case/case.sqlite -o out",
         "clip yard.mp4 --from 1 --to 2 --case case -o a.mp4",
         "still yard.mp4 --at 1 --case case -o a.png",
+        "redact yard.mp4 --case case --list",
+        "scan nothing --case case --workers 1",
         "label yard.mp4 --from 4 --to 5 --as violent --case case",
     ],
 )

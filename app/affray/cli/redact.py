@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from affray.cli.evidence import File
-from affray.cli.terminal import box_value, progress_bar, time_option
+from affray.cli.terminal import box_value, exit_if_altered, progress_bar, time_option
 from affray.core.span import Span
 
 commands = typer.Typer()
@@ -74,6 +74,7 @@ def redact(
                 "The case has no box or muted sound, so any frame can be exported as it is."
             )
     typer.echo("\n".join(lines))
+    exit_if_altered(case)
 
 
 def _span(start: float | None, end: float | None, *, wanted: bool) -> Span | None:
