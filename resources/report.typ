@@ -287,7 +287,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 #let checks = (
   "hashed again": [Hashed for this report, and the same as at intake],
   "size and date": [Its size and date of change are as when it was last hashed],
-  "replaced": alarm[The hash at intake. No file at hand has it now],
+  "replaced": alarm[No file at hand is as this one was at intake],
   "missing": alarm[The file was missing, and could not be checked],
 )
 #let timings = (

@@ -145,6 +145,8 @@ def test_a_log_of_0_1_0_is_shared_with_no_hash_to_guess_against(tmp_path):
         ({"refused": [["/a/b: c/d.mp4", "No /a/d.mp4"]]}, {"refused": [["d.mp4", "No d.mp4"]]}),
         ({"new": {"field": ["/a/b/c"]}}, {"new": {"field": ["c"]}}),
         ({"camera": f"ch1 ({ACCOUNT.upper()})"}, {"camera": "ch1 (Unnamed user 1)"}),
+        ({"camera": f"{ACCOUNT}, lane 2"}, {"camera": "Unnamed user 1, lane 2"}),
+        ({"camera": f"{ACCOUNT} street (west)"}, {"camera": f"{ACCOUNT} street (west)"}),
         ({"key": "SHA256:/r+/ab/c"}, {"key": "SHA256:/r+/ab/c"}),
         ({"now": {"note": "x"}, "notes": ""}, {"now": {"note": WITHHELD}, "notes": ""}),
     ],
@@ -233,6 +235,14 @@ def test_a_new_list_of_hashes_hides_nothing(which, alter, words, request):
     relist(folder)
     found = package.verify(folder)
     assert not found.intact and words in " ".join(found.lines())
+
+
+def test_awkward_text_is_not_taken_for_a_difference(personal, tmp_path):
+    note = '=1, "two"\r\n\udcff\0\u2028 '
+    personal.verdicts.set_note(personal.refresh().queue(), note)
+    personal.settings.describe(title=note, reference="-1", reviewer="@A", notes="")
+    export_package(personal, tmp_path / "out", full_log=True)
+    assert package.verify(tmp_path / "out").intact
 
 
 def test_a_changed_report_breaks_the_signature(signed):

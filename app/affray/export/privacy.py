@@ -39,9 +39,11 @@ class Privacy:
 
     def name(self, name: str) -> str:
         """A reviewer is at first named after the account, and a case or camera after a folder."""
-        if with_site := re.fullmatch(r"(.+) \((.+)\)", name):
-            return "{} ({})".format(*map(self.name, with_site.groups()))
-        return self._aliases.get(name.strip().casefold(), name)
+        # Such as "ch01 (site), lane 2", of which either name may be a folder's.
+        parts = re.split(r"( \(|\)|, lane \d+$)", name)
+        if name.strip().casefold() in self._aliases:
+            parts = [name]
+        return "".join(self._aliases.get(part.strip().casefold(), part) for part in parts)
 
     def rows(self, rows: T) -> T:
         """Dataclasses, or lists of them. Their notes are today's, and stay as typed."""
