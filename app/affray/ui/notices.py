@@ -23,14 +23,20 @@ _ZONE_HELP = "Drag a rectangle, or click a zone's corners and press Enter. Esc c
 class Notice(QFrame):
     """Once dismissed, it stays away until it has something else to say."""
 
-    def __init__(self, offer: str, accept: Callable[[], object], tone: str = "warning") -> None:
+    def __init__(
+        self,
+        offer: str,
+        accept: Callable[[], object],
+        tone: str = "warning",
+        optional: bool = False,
+    ) -> None:
         super().__init__()
         self.setObjectName("notice")
         self.setProperty("tone", tone)
         self._dismissed: set[str] = {""}
         self.words = label(wrap=True)
         layout = row(button(offer, accept, "quiet"))
-        if tone == "warning":
+        if optional or tone == "warning":
             layout.addWidget(icon_button("close", "Dismiss", self._dismiss))
         layout.insertWidget(0, self.words, 1)
         layout.setContentsMargins(12, 3, 6, 3)
@@ -68,19 +74,10 @@ class Notices(QWidget):
         )
         self.outdated = Notice("Scan again", actions.rescan.trigger)
         controller.rescan_offered.connect(self.outdated.say)
+        self.networks = Notice("Install", actions.install_networks.trigger, "hint", optional=True)
         zone = Notice("Finish", zones.finish, "hint")
-        self.setLayout(
-            column(
-                self.altered,
-                self.lost,
-                self.case,
-                self.outdated,
-                self.recording,
-                self.barred,
-                zone,
-                spacing=1,
-            )
-        )
+        warnings = self.altered, self.lost, self.case, self.outdated, self.recording
+        self.setLayout(column(*warnings, self.barred, self.networks, zone, spacing=1))
         zones.changed.connect(lambda: zone.say(_ZONE_HELP if zones.sketch else ""))
         controller.changed.connect(self._refresh)
         playhead.jumped.connect(self._about_the_recording)

@@ -52,9 +52,11 @@ class BackgroundTask(QThread):
 class TaskBar(QWidget):
     """A task's title, progress and cancel button. It passes on the result, then removes itself."""
 
-    def __init__(self, title: str, task: BackgroundTask, then: Callable[[Any], object]) -> None:
+    def __init__(
+        self, title: str, task: BackgroundTask, then: Callable[[Any], object], outlives_case: bool
+    ) -> None:
         super().__init__()
-        self.title, self.running = title, True
+        self.title, self.running, self.outlives_case = title, True, outlives_case
         self._task, self._then = task, then
         self._bar = QProgressBar(textVisible=False, maximum=0)
         self._bar.setAccessibleName(title)
@@ -95,16 +97,22 @@ class TaskBar(QWidget):
 
 
 def run_task(
-    parent: QWidget, title: str, work: Callable[[Progress], T], then: Callable[[T], object]
+    parent: QWidget,
+    title: str,
+    work: Callable[[Progress], T],
+    then: Callable[[T], object],
+    *,
+    outlives_case: bool = False,
 ) -> BackgroundTask:
     """Do `work` in the background, with progress and cancel in the main window's status bar.
 
     `then` gets the result on the window's thread; an error is shown to the user. The task belongs
-    to the main window, so it outlives a dialog that starts it.
+    to the main window, so it outlives a dialog that starts it. Leaving the case ends it, unless it
+    `outlives_case`.
     """
     window = main_window(parent)
     task = BackgroundTask(window, work)
-    window.statusBar().addPermanentWidget(TaskBar(title, task, then))
+    window.statusBar().addPermanentWidget(TaskBar(title, task, then, outlives_case))
     task.start()
     return task
 

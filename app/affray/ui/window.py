@@ -21,6 +21,7 @@ from affray.core.progress import Progress
 from affray.ui.actions import Actions
 from affray.ui.dialogs.help import KeysDialog, show_about
 from affray.ui.messages import choose_files, choose_folder, confirm
+from affray.ui.networks import NetworkInstaller
 from affray.ui.tasks import BackgroundTask, TaskBar, run_task, stop_threads
 from affray.ui.welcome import Welcome, case_name
 
@@ -63,6 +64,7 @@ class MainWindow(QMainWindow):
             action.triggered.connect(handler)
         actions.on_a_case.setEnabled(False)
         self._settings = QSettings(str(home("settings") / "window.ini"), QSettings.Format.IniFormat)
+        self.networks = NetworkInstaller(self, actions, self._settings)
         self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1600, 960)))
         if isinstance(geometry := self._settings.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
@@ -108,6 +110,8 @@ class MainWindow(QMainWindow):
         self.commands.on_a_case.setEnabled(True)
         self.workstation = Workstation(self._pages, review, self.commands)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workstation))
+        self.workstation.notices.networks.say(self.networks.take_offer())
+        self.networks.started.connect(self.workstation.notices.networks.hide)
         self.workstation.wall.active.setFocus()
         gc.freeze()  # otherwise garbage collection scans every module and flag, and stalls playback
         self._list_recent_cases()
@@ -125,25 +129,30 @@ class MainWindow(QMainWindow):
             gc.unfreeze()
             self.setWindowTitle("Affray")
 
-    def _unless_busy(self, then: Callable[[], object]) -> None:
+    def _unless_busy(self, then: Callable[[], object], quitting: bool = False) -> None:
         """Leaving a case ends the exports that are under way, so ask first."""
 
         def cancel_and_go_on() -> None:
-            self._abandon_tasks()
+            self._abandon_tasks(quitting)
             then()
 
-        if self.workstation and (titles := self._busy_with()):
+        if titles := self._busy_with(quitting):
             question = "\n".join(["This is still under way:", *titles, "", "Stop it and go on?"])
             confirm(self, question, "Stop", cancel_and_go_on)
         else:
             cancel_and_go_on()
 
-    def _abandon_tasks(self) -> None:
-        for bar in self.findChildren(TaskBar):
+    def _abandon_tasks(self, quitting: bool) -> None:
+        for bar in self._tasks_to_end(quitting):
             bar.abandon()
 
-    def _busy_with(self) -> list[str]:
-        return [bar.title for bar in self.findChildren(TaskBar) if bar.running]
+    def _busy_with(self, quitting: bool) -> list[str]:
+        bars = self._tasks_to_end(quitting)
+        return [bar.title for bar in bars if self.workstation or bar.outlives_case]
+
+    def _tasks_to_end(self, quitting: bool) -> list[TaskBar]:
+        bars = self.findChildren(TaskBar)
+        return [bar for bar in bars if bar.running and (quitting or not bar.outlives_case)]
 
     def _list_recent_cases(self) -> None:
         def read(_: Progress) -> list[KnownCase]:
@@ -215,11 +224,11 @@ class MainWindow(QMainWindow):
             self.open_paths(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workstation and self._busy_with():
+        if self._busy_with(quitting=True):
             event.ignore()
-            self._unless_busy(self.close)
+            self._unless_busy(self.close, quitting=True)
             return
-        self._abandon_tasks()
+        self._abandon_tasks(quitting=True)
         self._close_workstation()
         stop_threads(self)
         self._settings.setValue("geometry", self.saveGeometry())
