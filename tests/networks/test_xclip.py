@@ -58,7 +58,6 @@ def test_the_video_embedding_is_the_originals(networks, original):
     theirs = np.stack([original(clip) for clip in clips])
     lengths = np.linalg.norm([ours, theirs], axis=2)
     cosines = ours @ theirs.T / np.outer(*lengths)
-    print(cosines, lengths)
-    assert cosines.diagonal().min() > 0.99
+    assert cosines.diagonal().min() > 0.995
     assert cosines[~np.eye(len(clips), dtype=bool)].max() < 0.98  # so the bound tells clips apart
     np.testing.assert_allclose(*lengths, rtol=0.03)
