@@ -86,6 +86,11 @@ def test_boxes_stay_on_what_they_hide_when_the_picture_is_turned(overrides, revi
     assert not any(map(shows_face, clip_of(review, key, tmp_path / "a.mp4").pictures))
 
 
+def test_sound_that_was_never_there_is_not_said_to_be_removed(review, key, tmp_path):
+    [row] = export_package(review, tmp_path / "package").dossier.clips
+    assert row.form == "re-encoded, redacted"
+
+
 def test_a_box_ends_where_the_reviewer_ended_it(review, key, tmp_path):
     box(review, key, range(30), cleared=EVERY_FRAME)
     pictures = clip_of(review, key, tmp_path / "a.mp4").pictures

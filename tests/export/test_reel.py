@@ -8,7 +8,7 @@ from affray.case.redactions import RedactionEdit, Redactions
 from affray.core.documents import from_json, to_json
 from affray.core.geometry import Box
 from affray.core.span import Span
-from affray.export.redaction import Mask
+from affray.export.redaction import Mask, uncovered
 from affray.export.reel import Marking, Reel
 from affray.review.items import Place
 from affray.review.redacting import redactions_of, save_edits
@@ -100,7 +100,7 @@ def test_an_edit_changes_no_frame_off_the_reel_and_unclears_what_was_not_seen(re
     for number in [*range(20), *range(40, 60)]:
         assert boxes_on(review, key, number) == before[number]
     assert boxes_on(review, key, 30) == [(0, 90, 9, 9)]
-    assert saved(review, key).cleared == (range(20), range(30, 60))
+    assert saved(review, key).cleared == (range(21), range(30, 60))  # the key on 20 has not moved
 
 
 def test_two_windows_keep_each_others_boxes_clearing_and_muting(review, keys, second_window):
@@ -127,6 +127,17 @@ RUNS = st.lists(st.integers(0, 60), min_size=2, max_size=2, unique=True).map(
 )
 BOXES = st.builds(Box, st.integers(0, 150), st.integers(0, 100), st.just(20), st.just(20))
 MASKS = st.builds(Mask, st.dictionaries(st.integers(0, 59), BOXES, min_size=1, max_size=3), RUNS)
+
+
+@given(MASKS, MASKS, st.integers(0, 59), BOXES)
+def test_a_frame_is_uncovered_wherever_its_box_has_moved(mask, other, number, box):
+    after = [other, mask.with_keys({number: box})]
+    found = set().union(*uncovered([mask], after))
+    assert found <= set(mask.frames)
+    for frame in set(mask.frames) - found:
+        boxes = filter(None, (it.box_at(frame) for it in after))
+        assert pytest.approx(mask.box_at(frame), abs=1) in list(boxes)
+    assert uncovered([mask], [mask.pinned()]) == ()
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])

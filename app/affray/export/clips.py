@@ -34,13 +34,19 @@ class Clip:
         return any(excerpt.masks for excerpt in self.excerpts)
 
     @property
-    def keeps_sound(self) -> bool:
-        return gate.keeps_sound(self.excerpts, self.style.sound)
+    def has_sound(self) -> bool:
+        """Whether its sources have any."""
+        return any(excerpt.exhibit.index.format.sound for excerpt in self.excerpts)
+
+    @property
+    def drops_sound(self) -> bool:
+        return self.has_sound and not gate.keeps_sound(self.excerpts, self.style.sound)
 
     @property
     def mutes(self) -> bool:
         """Whether it keeps its sound, with stretches of it silenced."""
-        return self.keeps_sound and any(excerpt.muted for excerpt in self.excerpts)
+        kept = self.has_sound and not self.drops_sound
+        return kept and any(excerpt.muted for excerpt in self.excerpts)
 
     def statement(self) -> list[str]:
         """What the clip holds, for the user to read before it is written."""
@@ -57,13 +63,11 @@ class Clip:
 
     def redaction_statement(self) -> str:
         words = redaction_statement(self.excerpts)
-        if self.mode is not RedactionMode.APPLIED:
-            return words
-        if not any(excerpt.exhibit.index.format.sound for excerpt in self.excerpts):
+        if self.mode is not RedactionMode.APPLIED or not self.has_sound:
             return words
         if self.mutes:
             return f"{words} The sound is kept, except where it is muted."
-        return f"{words} The sound is {'kept' if self.keeps_sound else 'left out'}."
+        return f"{words} The sound is {'left out' if self.drops_sound else 'kept'}."
 
     def write(self, path: Path, suffix: str = ".mp4", progress: Progress = silent) -> None:
         excerpts, style = self.excerpts, self.style

@@ -94,6 +94,11 @@ class Excerpt:
         return f"{describe(self.span)} of {name}: {numbers}"
 
     @property
+    def full_description(self) -> str:
+        """The files of two cameras may have one name."""
+        return f"{self.exhibit.camera}, {self.description}"
+
+    @property
     def mode(self) -> RedactionMode:
         return self.exhibit.redaction.mode
 

@@ -22,24 +22,21 @@ from affray.footage.copying import CONTAINERS
 from affray.footage.picture import Picture
 from affray.footage.reader import Reader
 
-_MOST_NAMED = 12
-
 
 class NotCleared(AffrayError):
     """An export would show frames that nobody has cleared."""
 
+    HEADING = "This case has redactions, and these stretches have not been cleared:"
+    ADVICE = (
+        "Clear them in the redaction editor or with `affray redact`, export less, "
+        "or ask for an unredacted export."
+    )
+
     def __init__(self, excerpts: Sequence[Excerpt], uncleared: Sequence[Excerpt]) -> None:
         self.excerpts = excerpts  # all that the export would show
         self.uncleared = merged(uncleared)
-        lines = [f"  {excerpt.description}" for excerpt in self.uncleared]
-        if len(lines) > _MOST_NAMED:
-            lines[_MOST_NAMED:] = [f"  and {len(lines) - _MOST_NAMED:,} more"]
-        heading = "This case has redactions, and these stretches have not been cleared:"
-        self.problem = "\n".join([heading, *lines])
-        super().__init__(
-            f"{self.problem}\nClear them in the redaction editor or with `affray redact`, "
-            "export less, or ask for an unredacted export."
-        )
+        lines = [f"  {excerpt.full_description}" for excerpt in self.uncleared]
+        super().__init__("\n".join([self.HEADING, *lines, self.ADVICE]))
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,18 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from affray.case.redactions import Key, SavedMask
 from affray.core.geometry import Box
-from affray.core.runs import Runs, overlap, shifted
+from affray.core.runs import Runs, overlap, shifted, union, without
 from affray.footage.picture import Picture, Shape
 
 BLEED = 3  # stored pixels by which scaling and colour subsampling smear what a box hides
@@ -51,6 +52,17 @@ class Mask:
         """The same box with a key at each end, so that an edit beyond them cannot move it."""
         ends = {number: self._interpolated(number) for number in (self.frames[0], self.frames[-1])}
         return replace(self, keys=ends | dict(self.keys))
+
+    def same_as(self, other: "Mask") -> Runs:
+        """The frames on which both fill the same box."""
+        if not (shared := overlap(self.frames, other.frames)):
+            return ()
+        bends = sorted(
+            {shared[0], shared[-1], *filter(shared.__contains__, {*self.keys, *other.keys})}
+        )
+        same = {number for number in bends if self.box_at(number) == other.box_at(number)}
+        between = (range(one, two) for one, two in pairwise(bends) if {one, two} <= same)
+        return union([*between, *(range(number, number + 1) for number in same)])
 
     def shifted(self, by: int) -> Self:
         keys = {number + by: box for number, box in self.keys.items()}
@@ -95,6 +107,15 @@ class Redaction:
     masks: tuple[Mask, ...] = ()
     cleared: Runs = ()
     muted: Runs = ()
+
+
+def uncovered(before: Iterable[Mask], after: Sequence[Mask]) -> Runs:
+    """The frames on which a box has moved or gone, so that they may show more than they did."""
+    runs: list[range] = []
+    for mask in before:
+        if mask not in after:
+            runs += without([mask.frames], (run for it in after for run in mask.same_as(it)))
+    return union(runs)
 
 
 def fill(pixels: np.ndarray, masks: Iterable[Mask], picture: Picture) -> np.ndarray:

@@ -5,7 +5,7 @@ The editor works in positions alone, so a box can cross a file join. Nothing off
 """
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.runs import Runs, overlap, shifted, union, within, without
 from affray.export.exhibit import Excerpt, merged
-from affray.export.redaction import Mask
+from affray.export.redaction import Mask, uncovered
 from affray.review.board import Board
 from affray.review.redacting import redactions_of
 
@@ -51,6 +51,10 @@ class Piece:
         shape, frames = self.excerpt.exhibit.index.shape, self.excerpt.frames
         here = (box for box in self.saved.boxes if overlap(box.frames, frames))
         return {box: Mask.load(box, shape).within(frames) for box in here}
+
+    def uncovered_by(self, masks: Iterable[Mask]) -> Runs:
+        """The frames on which a saved box would move or go, if these masks were saved."""
+        return uncovered(self.saved_masks().values(), self.cut(masks))
 
 
 class Marking(NamedTuple):
@@ -104,7 +108,7 @@ class Reel:
 
     def still_cleared(self, masks: Sequence[Mask]) -> Runs:
         """The cleared positions on which no saved box has been moved or deleted."""
-        changed = (run for it in self.pieces for run in it.placed(_changed(it, masks)))
+        changed = (run for it in self.pieces for run in it.placed(it.uncovered_by(masks)))
         return without(self.cleared, changed)
 
     def edits(self, marking: Marking, seen: Runs, unseen: Runs = ()) -> list[RedactionEdit]:
@@ -117,7 +121,7 @@ class Reel:
             RedactionEdit(
                 recording,
                 *_box_changes(pieces, marking.masks),
-                withdrawn=union(run for it in pieces for run in _changed(it, marking.masks)),
+                withdrawn=union(run for it in pieces for run in it.uncovered_by(marking.masks)),
                 cleared=_frames(pieces, [*seen, *unseen]),
                 unseen=_frames(pieces, unseen),
                 muted=_frames(pieces, muted),
@@ -175,15 +179,6 @@ def _same_place(one: Box, other: Box) -> bool:
 
 def _frames(pieces: Sequence[Piece], positions: Sequence[range]) -> Runs:
     return union(run for piece in pieces for run in piece.frames(positions))
-
-
-def _changed(piece: Piece, masks: Sequence[Mask]) -> Iterator[range]:
-    """The frames of each saved box that no mask fills just as it did."""
-    now = piece.cut(masks)
-    for part in piece.saved_masks().values():
-        there = (it.within(part.frames).pinned() for it in now if overlap(it.frames, part.frames))
-        if part.pinned() not in there:
-            yield part.frames
 
 
 def _box_changes(

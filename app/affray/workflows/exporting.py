@@ -125,7 +125,7 @@ def clip_details(clip: Clip) -> dict[str, Any]:
         "frames": _frames(clip.excerpts),
         "redacted": clip.has_boxes,
         "redaction": clip.mode,
-        "sound": clip.keeps_sound,
+        "sound": not clip.drops_sound,
         "muted": clip.mutes,
     }
 

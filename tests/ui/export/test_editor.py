@@ -145,6 +145,16 @@ def test_saving_names_what_was_never_shown_and_asks(qtbot, long_editor, review, 
     assert cleared(review, keys) == [(range(25, 30),), (range(3),), ()]
 
 
+def test_frames_on_which_a_box_has_since_moved_must_be_seen_again(qtbot, long_editor, review, keys):
+    editor = long_editor
+    drag(qtbot, editor.canvas, (50, 50), (120, 100))
+    step_to(qtbot, editor, 4)
+    drag(qtbot, editor.canvas, (80, 80), (20, 80))
+    qtbot.mouseClick(editor.buttons["Save"], LEFT)
+    press(message_in(qtbot, editor), "Clear only what I saw")
+    assert cleared(review, keys) == [(range(25, 26), range(29, 30)), (), ()]
+
+
 def test_the_log_says_which_frames_were_cleared_unseen(qtbot, long_editor, review):
     step_to(qtbot, long_editor, 6)
     save_unseen(qtbot, long_editor)

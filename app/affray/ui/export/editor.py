@@ -16,6 +16,7 @@ from affray.core.runs import Runs, union, without
 from affray.export.clips import with_leads
 from affray.export.exhibit import LEAD_SECONDS, Excerpt, Style
 from affray.export.gate import NotCleared
+from affray.export.redaction import uncovered
 from affray.export.reel import Reel
 from affray.export.tracking import track
 from affray.review.items import Place
@@ -64,6 +65,10 @@ def redact(
     open_editor(parent, review, load, then)
 
 
+def describe_uncleared(refusal: NotCleared) -> str:
+    return f"{refusal.HEADING}\n{first_lines([it.full_description for it in refusal.uncleared])}"
+
+
 def open_uncleared(
     parent: QWidget, review: Review, refusal: NotCleared, then: Callable[[], object]
 ) -> None:
@@ -105,7 +110,7 @@ class Editor(QDialog):
         self.resize(1120, 660)
         self._review, self.reel = review, reel
         self.boxes = Boxes(reel)
-        self._seen: Runs = ()  # the positions that have been on the screen
+        self._seen: Runs = ()  # the positions that have been on the screen, as they now are
         self._still_cleared = reel.cleared
         self.position = (self._unchecked() or [reel.positions])[0].start  # of the frame on show
         self.boxes.enter(reel.view_at(self.position))
@@ -134,9 +139,10 @@ class Editor(QDialog):
         if not (unseen := self._unchecked()):
             self._save(())
             return
-        stretches = [f"{it.exhibit.camera}, {it.description}" for it in self.reel.excerpts(unseen)]
+        stretches = [it.full_description for it in self.reel.excerpts(unseen)]
         question = (
-            f"You have not seen these frames with their boxes:\n\n{first_lines(stretches)}\n\n"
+            "You have not seen these frames with their boxes as they now are:\n\n"
+            f"{first_lines(stretches)}\n\n"
             "A frame that is cleared can be exported, with whatever its boxes leave uncovered."
         )
         answers = {
@@ -240,11 +246,18 @@ class Editor(QDialog):
     def _edit(self, action: Callable[..., object], *arguments: object) -> None:
         self.transport.pause()
         self._warn("")
-        action(*arguments)
-        self._still_cleared = self.reel.still_cleared(self.boxes.marking.masks)
+        self._apply(partial(action, *arguments))
         if self.position not in self.boxes.view:  # an edit in another view was undone
             self._go_to(self.boxes.view.start)
         self._refresh()
+
+    def _apply(self, edit: Callable[[], object]) -> None:
+        """Frames on which the edit moves or removes a box have to be seen again."""
+        before = self.boxes.marking.masks
+        edit()
+        after, on_show = self.boxes.marking.masks, range(self.position, self.position + 1)
+        self._seen = without(self._seen, without(uncovered(before, after), [on_show]))
+        self._still_cleared = self.reel.still_cleared(after)
 
     def _go_to(self, position: int) -> None:
         self.transport.pause()
@@ -346,8 +359,7 @@ class Editor(QDialog):
 
     def _finish_tracking(self) -> None:
         self._show_tracked()
-        self.boxes.follow(self._path)
-        self._still_cleared = self.reel.still_cleared(self.boxes.marking.masks)
+        self._apply(partial(self.boxes.follow, self._path))
         self._tracker, self._path = None, {}
         self._refresh()
         self.canvas.setFocus()

@@ -21,7 +21,7 @@ from affray.review.redacting import has_redaction
 from affray.review.session import Review
 from affray.ui.dialogs.form import Form
 from affray.ui.dialogs.seconds import SecondsBox
-from affray.ui.export.editor import open_uncleared
+from affray.ui.export.editor import describe_uncleared, open_uncleared
 from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
 from affray.ui.widgets import STRETCH, button, label, row
@@ -194,7 +194,7 @@ def _export(
     def finish(result: str | NotCleared) -> None:
         if isinstance(result, NotCleared):
             again = partial(_export, window, review, name, work, announce)
-            question = f"{name} was not exported. {result.problem}\n\n{OFFER}"
+            question = f"{name} was not exported. {describe_uncleared(result)}\n\n{OFFER}"
             edit = partial(open_uncleared, window, review, result, then=again)
             confirm(window, question, "Open in the editor", edit)
         else:

@@ -9,7 +9,7 @@ from affray.core.errors import AffrayError
 from affray.export import gate
 from affray.export.exhibit import Excerpt, Style
 from affray.review.session import Review
-from affray.ui.export.editor import open_uncleared
+from affray.ui.export.editor import describe_uncleared, open_uncleared
 from affray.ui.export.form import ExportForm
 from affray.ui.tasks import RequestThread
 from affray.ui.widgets import STRETCH, button, label, row
@@ -88,7 +88,7 @@ class PlannedForm(ExportForm):
 
     def _show_uncleared(self, refusal: gate.NotCleared | None) -> None:
         self._uncleared = refusal
-        self.uncleared.setText(refusal.problem if refusal else "")
+        self.uncleared.setText(describe_uncleared(refusal) if refusal else "")
         self.fields.setRowVisible(self.uncleared, bool(refusal))
         self.open_editor.setVisible(bool(refusal))
 
