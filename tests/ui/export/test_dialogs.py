@@ -1,4 +1,5 @@
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
+from shiboken6 import ownedByPython
 
 from affray.core.span import Span
 from affray.export import package
@@ -24,6 +25,13 @@ def test_the_clip_dialog_says_what_the_clip_will_hold(qtbot, window, review, pla
     qtbot.waitUntil(lambda: "frames 20 to 49" in dialog.holds.text())
     save(dialog, tmp_path / "a.mp4")
     assert len(play(tmp_path / "a.mp4").pictures) == 30
+
+
+def test_qt_owns_every_widget_of_a_dialog(window, review, place):
+    """One that Python owns can crash the window as the dialog closes: see `Form.field_row`."""
+    dialogs = [ClipDialog(window, review, [place]), PackageDialog(window, review)]
+    inside = [it for it in QApplication.allWidgets() if it.window() in dialogs]
+    assert inside and not list(filter(ownedByPython, inside))
 
 
 def test_a_dialog_grows_to_show_all_of_its_text(qtbot, window, review, place):

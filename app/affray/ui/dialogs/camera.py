@@ -12,7 +12,7 @@ from affray.core.timecode import format_time, parse_time
 from affray.review.lanes import Moment
 from affray.ui.controller import CaseController
 from affray.ui.dialogs.form import Form, parse_clock, pick_or_type
-from affray.ui.widgets import choice, label, row
+from affray.ui.widgets import choice, label
 from affray.ui.wording import CLOCK_ORIGINS, counted, date_and_time
 
 
@@ -42,7 +42,7 @@ class CameraDialog(Form):
         self.error.setAccessibleName("Clock error")
         ways = [("ahead (fast)", 1), ("behind (slow)", -1)]
         self.way = choice("Ahead or behind", ways, -1 if camera.clock_error < 0 else 1)
-        self.fields.addRow(label("The recorder is", "muted"), row(self.error, self.way))
+        self.field_row("The recorder is", self.error, self.way)
         self.reference = self.field("Compared with", QLineEdit(camera.clock_reference))
         self.reference.setPlaceholderText("Such as the speaking clock, and when")
         self.zone = self.field("Time zone", pick_or_type(_zones(), camera.time_zone or ""))

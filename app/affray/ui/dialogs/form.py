@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from affray.core.errors import AffrayError
-from affray.ui.widgets import STRETCH, column, label
+from affray.ui.widgets import STRETCH, column, label, row
 
 W = TypeVar("W", bound=QWidget)
 
@@ -39,6 +39,17 @@ class Form(QDialog):
         widget.setAccessibleName(name)
         self.fields.addRow(label(name, "muted"), widget)
         return widget
+
+    def field_row(self, name: str, *items: QWidget | None) -> QWidget:
+        """Several widgets side by side.
+
+        They get a widget to hold them. PySide goes on owning those in a bare layout, and frees
+        them in a way that crashes if another thread collects garbage as the dialog closes.
+        """
+        holder = QWidget()
+        holder.setLayout(row(*items))
+        self.fields.addRow(label(name, "muted"), holder)
+        return holder
 
     def fact(self, name: str, text: str, role: str = "") -> None:
         shown = self.field(name, label(text, role, wrap=True))

@@ -24,7 +24,7 @@ from affray.ui.dialogs.seconds import SecondsBox
 from affray.ui.export.editor import describe_uncleared, open_uncleared
 from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
-from affray.ui.widgets import STRETCH, button, label, row
+from affray.ui.widgets import STRETCH, button, label
 from affray.workflows.exporting import source_paths
 
 OFFER = "Check them in the redaction editor. When you save there, the export goes ahead."
@@ -62,9 +62,7 @@ class ExportForm(Form):
         self._redacted: QCheckBox | None = None
         self.path = QLineEdit(str(self._unused_path(name)))
         self.path.setAccessibleName("Save as")
-        self.fields.addRow(
-            label("Save as", "muted"), row(self.path, button("Browse…", self._browse))
-        )
+        self.field_row("Save as", self.path, button("Browse…", self._browse))
 
     def work(self, to: Destination) -> Work:
         """Read the fields. What this returns runs on another thread, after the dialog has gone."""
@@ -89,7 +87,7 @@ class ExportForm(Form):
         box.setChecked(True)
         box.toggled.connect(self.refresh)
         editing = [button("Redact…", edit)] if edit else []
-        self.fields.addRow("", row(box, *editing, STRETCH))
+        self.field_row("", box, *editing, STRETCH)
         return box
 
     def refresh(self) -> None:
@@ -106,8 +104,9 @@ class ExportForm(Form):
 
     def leads(self) -> tuple[QDoubleSpinBox, QDoubleSpinBox]:
         lead_in, lead_out = _seconds("Lead-in"), _seconds("Lead-out")
-        both = row(lead_in, label("before, and"), lead_out, label("after"), STRETCH)
-        self.fields.addRow(label("Lead-in and out", "muted"), both)
+        self.field_row(
+            "Lead-in and out", lead_in, label("before, and"), lead_out, label("after"), STRETCH
+        )
         return lead_in, lead_out
 
     def showEvent(self, event: QShowEvent) -> None:

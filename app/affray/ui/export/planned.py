@@ -12,7 +12,7 @@ from affray.review.session import Review
 from affray.ui.export.editor import describe_uncleared, open_uncleared
 from affray.ui.export.form import ExportForm
 from affray.ui.tasks import RequestThread
-from affray.ui.widgets import STRETCH, button, label, row
+from affray.ui.widgets import STRETCH, button, label
 
 
 class ExportPlan(NamedTuple):
@@ -49,7 +49,7 @@ class PlannedForm(ExportForm):
         """Call this once the options are in place."""
         self.field("It will hold", self.holds)
         self.fields.addRow("", self.uncleared)
-        self.fields.addRow("", row(self.open_editor, STRETCH))
+        self._offer = self.field_row("", self.open_editor, STRETCH)
         self._show_uncleared(None)
         self.refresh()
 
@@ -90,7 +90,7 @@ class PlannedForm(ExportForm):
         self._uncleared = refusal
         self.uncleared.setText(describe_uncleared(refusal) if refusal else "")
         self.fields.setRowVisible(self.uncleared, bool(refusal))
-        self.open_editor.setVisible(bool(refusal))
+        self.fields.setRowVisible(self._offer, bool(refusal))
 
     def _edit_uncleared(self) -> None:
         if self._uncleared:
