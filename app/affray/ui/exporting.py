@@ -26,7 +26,7 @@ def bind_exports(
             ClipDialog(parent, review, places).open()
 
     def redaction() -> None:
-        from affray.ui.export.editor import redact
+        from affray.ui.export.redacting import redact
 
         if places := stretch():
             item = None if selection.marked else selection.current

@@ -10,7 +10,7 @@ from affray.review.items import Place
 from affray.review.redacting import redactions_of
 from affray.review.session import Review
 from affray.ui.export.clip import ClipDialog
-from affray.ui.export.editor import redact
+from affray.ui.export.redacting import redact
 from affray.ui.export.report import PackageDialog
 from affray.ui.export.still import StillDialog
 from affray.workflows import redacting

@@ -10,9 +10,9 @@ from affray.export.destination import Destination
 from affray.export.exhibit import Style
 from affray.review.items import Place
 from affray.review.session import Review
-from affray.ui.export.editor import redact
 from affray.ui.export.form import Work, moment_name
 from affray.ui.export.planned import ExportPlan, PlannedForm
+from affray.ui.export.redacting import redact
 from affray.workflows.exporting import case_excerpts, export_clip
 
 FORMS = ["MP4 of exactly these frames", "The recorder's own video, from the keyframe before"]

@@ -1,25 +1,19 @@
 """The redaction editor: draw a box, let it follow, and correct it where it strays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QPushButton, QWidget
-from shiboken6 import isValid
 
-from affray.case.records import Presence
 from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.progress import Progress
 from affray.core.runs import Runs, union, without
-from affray.export.clips import with_leads
-from affray.export.exhibit import LEAD_SECONDS, Excerpt, Style
-from affray.export.gate import NotCleared
 from affray.export.redaction import uncovered
 from affray.export.reel import Reel
 from affray.export.tracking import track
-from affray.review.items import Place
 from affray.review.redacting import save_edits
 from affray.review.session import Review
 from affray.ui.export.boxes import Boxes
@@ -28,11 +22,9 @@ from affray.ui.export.transport import Transport
 from affray.ui.export.view_list import ViewList
 from affray.ui.messages import ask, complain, confirm, first_lines
 from affray.ui.player.decoder import Shot
-from affray.ui.tasks import BackgroundTask, main_window, run_task
+from affray.ui.tasks import BackgroundTask, main_window
 from affray.ui.widgets import ElidedLabel, button, column, label, row
-from affray.workflows.exporting import case_excerpts
 
-DEFAULT_STYLE = Style(lead_in=LEAD_SECONDS, lead_out=LEAD_SECONDS)
 HINT = (
     "Drag to draw a box. Moving it on another frame sets a key, and the box moves smoothly "
     "between keys. Play every view: saving clears the frames that you have seen for export."
@@ -41,65 +33,6 @@ OVERTAKEN = (
     "Your boxes are saved. Another window changed a box while you worked, so you have not "
     "cleared the frames that it was on. Open them again to see them as they are now."
 )
-
-
-def redact(
-    parent: QWidget,
-    review: Review,
-    views: Sequence[Sequence[Place]],
-    style: Style = DEFAULT_STYLE,
-    then: Callable[[], object] = lambda: None,
-) -> None:
-    """Open the editor on a stretch and its linked views, each with the leads of `style`."""
-
-    def at_hand(view: Sequence[Place]) -> bool:
-        return all(review.case.recording(it.recording).presence is Presence.PRESENT for it in view)
-
-    def load(progress: Progress) -> list[Excerpt]:
-        return [
-            excerpt
-            for view in [views[0], *filter(at_hand, views[1:])]
-            for excerpt in with_leads(case_excerpts(review, view, progress), style)
-        ]
-
-    open_editor(parent, review, load, then)
-
-
-def describe_uncleared(refusal: NotCleared) -> str:
-    return f"{refusal.HEADING}\n{first_lines([it.full_description for it in refusal.uncleared])}"
-
-
-def open_uncleared(
-    parent: QWidget, review: Review, refusal: NotCleared, then: Callable[[], object]
-) -> None:
-    """Open each view that an export was refused for, whole, so that its boxes can carry on."""
-
-    def load(progress: Progress) -> list[Excerpt]:
-        reel = Reel(refusal.excerpts, review.refresh())
-        wanting = [view for view in reel.views if without([view], reel.cleared)]
-        return reel.excerpts(wanting or reel.views)
-
-    open_editor(parent, review, load, then)
-
-
-def open_editor(
-    parent: QWidget,
-    review: Review,
-    load: Callable[[Progress], Sequence[Excerpt]],
-    then: Callable[[], object],
-) -> None:
-    """`load` runs in the background, and `then` is called after a save."""
-
-    def edit(reel: Reel) -> None:
-        if isValid(parent):
-            editor = Editor(parent, review, reel)
-            editor.accepted.connect(lambda: then())
-            editor.open()
-
-    def work(progress: Progress) -> Reel:
-        return Reel(load(progress), review.refresh())
-
-    run_task(parent, "Opening the redaction editor", work, edit)
 
 
 class Editor(QDialog):

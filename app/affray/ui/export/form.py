@@ -21,7 +21,7 @@ from affray.review.redacting import has_redaction
 from affray.review.session import Review
 from affray.ui.dialogs.form import Form
 from affray.ui.dialogs.seconds import SecondsBox
-from affray.ui.export.editor import describe_uncleared, open_uncleared
+from affray.ui.export.redacting import describe_uncleared, open_uncleared
 from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
 from affray.ui.widgets import STRETCH, button, label

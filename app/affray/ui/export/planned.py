@@ -9,8 +9,8 @@ from affray.core.errors import AffrayError
 from affray.export import gate
 from affray.export.exhibit import Excerpt, Style
 from affray.review.session import Review
-from affray.ui.export.editor import describe_uncleared, open_uncleared
 from affray.ui.export.form import ExportForm
+from affray.ui.export.redacting import describe_uncleared, open_uncleared
 from affray.ui.tasks import RequestThread
 from affray.ui.widgets import STRETCH, button, label
 

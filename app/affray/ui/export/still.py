@@ -7,9 +7,9 @@ from affray.core.timecode import format_time
 from affray.export.destination import Destination
 from affray.export.exhibit import Style, redaction_statement
 from affray.review.session import Review
-from affray.ui.export.editor import open_editor
 from affray.ui.export.form import Work, moment_name
 from affray.ui.export.planned import ExportPlan, PlannedForm
+from affray.ui.export.redacting import open_editor
 from affray.workflows.exporting import case_exhibit, export_still
 
 
