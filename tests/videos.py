@@ -23,11 +23,11 @@ def numbered(number: int, size: tuple[int, int] = (192, 144)) -> np.ndarray:
     return picture
 
 
-def number_of(picture: np.ndarray) -> int:
+def number_of(picture: np.ndarray, bars: int = BARS) -> int:
     """Read the bars of an upright picture, grey or coloured, of any size."""
     height, width = picture.shape[:2]
     row = picture[height // (4 * _BAR_SHARE)]
-    middles = (np.arange(BARS) * 2 + 1) * width // (2 * BARS)
+    middles = (np.arange(bars) * 2 + 1) * width // (2 * bars)
     return sum(int(np.mean(row[x]) > 127) << bit for bit, x in enumerate(middles))
 
 

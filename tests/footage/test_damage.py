@@ -14,7 +14,7 @@ from tests.videos import number_of, numbered
 
 KINDS = [
     *((codec, suffix) for codec in ("h264", "hevc") for suffix in ("mp4", "mkv", "ts", "mpg")),
-    *((codec, suffix) for codec in ("h264", "hevc") for suffix in ("dav", "hx", codec)),
+    *((codec, suffix) for codec in ("h264", "hevc") for suffix in ("dav", "hx", "xm", codec)),
     *[("h264", "avi"), ("h264", "asf"), ("mpeg4", "mp4"), ("mjpeg", "avi")],
 ]
 
@@ -54,7 +54,7 @@ def test_a_ruined_stretch(tmp_path, codec, suffix, b_frames):
         assert "damaged" in index.problem
 
 
-@pytest.mark.parametrize("suffix", ["mkv", "avi", "asf", "ts", "dav", "hx"])
+@pytest.mark.parametrize("suffix", ["mkv", "avi", "asf", "ts", "dav", "hx", "xm"])
 def test_a_copy_that_stopped(tmp_path, suffix):
     path = write(tmp_path / f"a.{suffix}", 100, draw=grainy)
     path.write_bytes(path.read_bytes()[: read_index(path).rows["position"][70] + 333])
@@ -84,8 +84,8 @@ def test_a_stream_that_starts_between_keyframes(tmp_path):
 def test_damage_that_only_decoding_finds(tmp_path, codec):
     path = write(tmp_path / "a.mp4", 80, codec, params="open-gop=0", draw=grainy)
     data, at = bytearray(path.read_bytes()), read_index(path).rows["position"][27]
-    header = at + (5 if codec == "h264" else 6)
-    data[header : header + 3] = b"\x80\x01\x01"  # no such kind of slice
+    rest = at + (7 if codec == "h264" else 10)  # of the slice's header, after what indexing reads
+    data[rest : rest + 4] = b"\xe0\x00\x10\x01"
     path.write_bytes(data)
     index = read_index(path)
     assert index.problem is None

@@ -3,7 +3,6 @@
 import random
 from datetime import timedelta
 
-import av
 import numpy as np
 import pytest
 
@@ -14,14 +13,14 @@ from affray.core.span import Span
 from affray.footage.index import Overrides, read_index
 from affray.footage.reader import Reader
 from tests.footage import recorders
-from tests.footage.recorders import write
+from tests.footage.recorders import remux, write
 from tests.videos import number_of, numbered
 
 KINDS = [
     *(
         (codec, suffix, b_frames)
         for codec in ("h264", "hevc")
-        for suffix in ("mp4", "mkv", "ts", "mpg", "dav", "hx", codec)
+        for suffix in ("mp4", "mkv", "ts", "mpg", "dav", "hx", "xm", codec)
         for b_frames in (0, 3)
     ),
     *[("h264", "mov", 3), ("h264", "avi", 3), ("h264", "asf", 3), ("h264", "flv", 3)],
@@ -37,18 +36,6 @@ def numbers(path, overrides=Overrides()):  # noqa: B008
     index = read_index(path, overrides)
     with Reader(index) as reader:
         return [number_of(luma) for _, luma in reader.luma(range(len(index.times)))]
-
-
-def remux(source, target, change):
-    """Copy the video, letting `change` alter each packet and the new stream."""
-    with av.open(str(source)) as old, av.open(str(target), "w") as new:
-        stream = new.add_stream_from_template(old.streams.video[0])
-        for packet in old.demux(video=0):
-            if packet.size:
-                change(packet, stream)
-                packet.stream = stream
-                new.mux(packet)
-    return target
 
 
 @pytest.mark.parametrize(("codec", "suffix", "b_frames"), KINDS)
@@ -173,21 +160,6 @@ def test_there_is_no_frame_where_nothing_was_recorded(recorder_files):
     for time, why in [(12, "recorded nothing"), (624, "outside")]:
         with pytest.raises(AffrayError, match=why):
             index.frame_on_show(time)
-
-
-def test_a_second_camera_in_one_file_is_not_passed_over_in_silence(tmp_path):
-    with (
-        av.open(str(write(tmp_path / "a.mkv", 20))) as old,
-        av.open(str(tmp_path / "b.mkv"), "w") as new,
-    ):
-        streams = [new.add_stream_from_template(old.streams.video[0]) for _ in range(2)]
-        for stream in streams:
-            old.seek(0)
-            for packet in old.demux(video=0):
-                if packet.size:
-                    packet.stream = stream
-                    new.mux(packet)
-    assert "2 video streams" in read_index(tmp_path / "b.mkv").warnings[0]
 
 
 def dav(tmp_path, **clocks):

@@ -23,8 +23,8 @@ def slip(*_):
     raise KeyError("slip")
 
 
-def index_or_crash(stages, progress, path, overrides):
-    return (crash if "poison" in path.name else index_file)(stages, progress, path, overrides)
+def index_or_crash(stages, progress, path, *options):
+    return (crash if "poison" in path.name else index_file)(stages, progress, path, *options)
 
 
 def crash_in_the_middle(stages, progress, index, chunk, *options):

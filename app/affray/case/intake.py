@@ -63,7 +63,7 @@ def take_in(store: Store, files: Sequence[File], progress: Progress = silent) ->
         earlier = sorted(change.before.cameras.values(), key=lambda it: it.name, reverse=True)
         cameras = {camera.origin: camera for camera in earlier}
         names = CameraNames([camera.name for camera in earlier], guesses)
-        recordings = change.before.recordings.values()
+        recordings = _firsts(change.before.recordings.values())
         changed = [it for it in recordings if it.presence is Presence.CHANGED]
         replaced = {it.replaces for it in recordings}
         former = {it.path: it.id for it in sorted(changed, key=lambda it: it.id not in replaced)}
@@ -115,7 +115,7 @@ def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> 
     alike = defaultdict(list)
     for recording in store.records.recordings.values():
         alike[recording.fingerprint].append(recording)
-    in_place = {it.path: it.id for it in _present(store.records.recordings.values())}
+    in_place = {it.path: it.id for it in _present(_firsts(store.records.recordings.values()))}
     known = {}
     for done, file in enumerate(files):
         if file.path in in_place:
@@ -125,9 +125,11 @@ def relink(store: Store, files: Sequence[File], progress: Progress = silent) -> 
         digest = cache(partial(sha256, file.path, step))
         latest = [store.records.recordings[it.id] for it in alike[file.fingerprint]]
         if match := _match(latest, file, digest):
-            known[file.path] = match.id
-            if match.presence is not Presence.PRESENT:
-                _move(store, match, file)
+            for recording in (it for it in latest if it.file_id == match.file_id):
+                if recording.first is None:
+                    known[file.path] = recording.id
+                if recording.presence is not Presence.PRESENT:
+                    _move(store, recording, file)
     return known
 
 
@@ -205,6 +207,11 @@ def _presence(recording: Recording) -> Presence:
     except AffrayError:
         return Presence.MISSING
     return Presence.PRESENT if alike and not recording.altered else Presence.CHANGED
+
+
+def _firsts(recordings: Iterable[Recording]) -> list[Recording]:
+    """One for each file: further recordings of it are found by reading it."""
+    return [recording for recording in recordings if recording.first is None]
 
 
 def _present(recordings: Iterable[Recording]) -> list[Recording]:

@@ -11,15 +11,22 @@ from typing import NamedTuple, Self
 from affray.case.redactions import Redactions
 from affray.core.coverage import Stretch
 from affray.core.geometry import Box, Zone
+from affray.core.keys import code_digest
 from affray.core.span import Span
 from affray.core.topic import Topic
 from affray.footage.clock import RecorderClock
 from affray.footage.identity import Identity
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
+from affray.footage.track import FIRST, Track
 
 
 def new_id() -> str:
     return uuid.uuid4().hex[:16]
+
+
+def this_reader() -> str:
+    """Names the code that makes indexes. Other code may number and time frames differently."""
+    return code_digest("footage/*.py")[:16]
 
 
 class MarkKind(StrEnum):
@@ -146,6 +153,7 @@ class Facts:
     gaps: tuple[Stretch, ...]
     problem: str | None
     warnings: tuple[str, ...]
+    reader: str = ""  # as `this_reader` was when it was read; empty for 0.1.0
 
     @classmethod
     def of(cls, index: Index) -> Self:
@@ -159,6 +167,7 @@ class Facts:
             gaps=tuple(index.gaps),
             problem=index.problem,
             warnings=tuple(index.warnings),
+            reader=this_reader(),
         )
 
 
@@ -179,6 +188,26 @@ class Recording:
     burnt_in: BurntIn | None = None
     replaces: str | None = None  # the recording whose file was at this path before it changed
     camera_guessed: bool = False  # from its path, and not yet checked by a scan or set by a person
+    track: Track = FIRST
+    first: str | None = None  # the id of its file's first recording, if it is a further one
+
+    @property
+    def file_id(self) -> str:
+        """The same for all the recordings of one file."""
+        return self.first or self.id
+
+    @property
+    def name(self) -> str:
+        return self.track.name_in(self.path)
+
+    @property
+    def reader(self) -> str:
+        """Names the code whose frame numbers and times the case uses for it."""
+        return self.facts.reader if self.facts else this_reader()
+
+    @property
+    def read_by_other_code(self) -> bool:
+        return self.reader != this_reader()
 
     @cached_property
     def reading(self) -> str:

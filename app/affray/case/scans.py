@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from affray.case.database import Database
-from affray.case.records import Details, Recording, Scoring
+from affray.case.records import Details, Recording, Scoring, this_reader
 from affray.case.upgrades import SCANS_UPGRADES
 from affray.core.coverage import Stretch
 from affray.core.documents import pack, unpack
@@ -64,6 +64,7 @@ class Result:
 
 
 NOTHING = Result()
+_DROPPED = Result((), {0: ScoredChunk([], Scores.join([]))})
 Results = Mapping[tuple[str, str], Result]  # by topic and scan
 
 
@@ -86,13 +87,17 @@ class Scans:
         self._output: Callable[..., Any] = lru_cache(4)(self._read_output)  # outputs never change
 
     def save_index(self, recording: Recording, index: Index) -> None:
-        row = recording.reading, pack(replace(index, path=Path()))
+        row = f"{recording.reading} {this_reader()}", pack(replace(index, path=Path()))
         with self._database.transaction() as sql:
             sql.execute("INSERT OR REPLACE INTO indexes VALUES (?, ?)", row)
 
+    def drop_index(self, recording: Recording) -> None:
+        with self._database.transaction() as sql:
+            sql.execute("DELETE FROM indexes WHERE reading = ?", [_index_name(recording)])
+
     def index(self, recording: Recording) -> Index | None:
         query = "SELECT body FROM indexes WHERE reading = ?"
-        for (body,) in self._database.rows(query, recording.reading):
+        for (body,) in self._database.rows(query, _index_name(recording)):
             with suppress(AffrayError):  # it is made again from the footage
                 index = unpack(body, Index, self._database.path)
                 return replace(index, path=recording.path, identity=recording.identity)
@@ -130,7 +135,10 @@ class Scans:
 
     def save_result(self, scoring: Scoring, scan: str, result: Result) -> None:
         """Add chunks. Any from other stages are dropped, so that two methods are never mixed."""
-        owner = scoring.id, scoring.model_sha256, scan, " ".join(result.stages)
+        self._save_result(scoring.id, scoring.model_sha256, scan, result)
+
+    def _save_result(self, topic: str, model: str, scan: str, result: Result) -> None:
+        owner = topic, model, scan, " ".join(result.stages)
         rows = [
             (*owner, number, pack(coverage), _to_bytes(regions))
             for number, (coverage, regions) in result.chunks.items()
@@ -144,7 +152,13 @@ class Scans:
 
     def drop_result(self, scoring: Scoring, scan: str) -> None:
         """An empty chunk from no stage takes its place, by which other windows learn of it."""
-        self.save_result(scoring, scan, Result((), {0: ScoredChunk([], Scores.join([]))}))
+        self.save_result(scoring, scan, _DROPPED)
+
+    def drop_results(self, recording: Recording) -> None:
+        """Of every topic and model, and however the recording was scanned."""
+        query = "SELECT DISTINCT topic, model, scan FROM scores WHERE scan LIKE ? || '/%'"
+        for topic, model, scan in self._database.rows(query, recording.id):
+            self._save_result(topic, model, scan, _DROPPED)
 
     def refresh(self, scorings: Mapping[str, Scoring]) -> None:
         """Read the scores that are new. A result without any stays the same object."""
@@ -184,6 +198,11 @@ class Scans:
             kept = old.chunks if old.stages == keys else {}
             results[topic, scan] = Result(keys, {**kept, **chunks})
         return results
+
+
+def _index_name(recording: Recording) -> str:
+    """An index made again has another name, so the old one stays until the case has moved to it."""
+    return f"{recording.reading} {recording.reader}".strip()
 
 
 def _models(scorings: Mapping[str, Scoring]) -> dict[str, str]:

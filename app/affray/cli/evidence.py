@@ -32,6 +32,10 @@ InCase = Annotated[
         "hash, and log the export.",
     ),
 ]
+Numbered = Annotated[
+    int,
+    Option("--recording", metavar="N", min=1, help="Which one, if a scan found several in FILE."),
+]
 Captioned = Annotated[
     bool, Option("--caption", help="Add a band with the case, the camera and the clock.")
 ]
@@ -63,6 +67,7 @@ def still(
     reference: Reference = "",
     unredacted: Unredacted = False,
     overwrite: Overwrite = False,
+    number: Numbered = 1,
 ) -> None:
     """Write the frame on show at a time as a full-size PNG."""
     from affray.export.destination import Destination
@@ -70,7 +75,7 @@ def still(
 
     to = Destination(output, overwrite)
     with (
-        _opened([file], case, camera, reference, unredacted) as (review, [exhibit]),
+        _opened([file], case, camera, reference, unredacted, number) as (review, [exhibit]),
         progress_bar() as progress,
     ):
         digest = export_still(review, exhibit, at, to, progress, caption=caption)
@@ -98,6 +103,7 @@ def clip(
     sound: Sound = None,
     unredacted: Unredacted = False,
     overwrite: Overwrite = False,
+    number: Numbered = 1,
 ) -> None:
     """Write the frames of a range as an MP4, with their true timing and their sound."""
     from affray.export import gate
@@ -111,7 +117,7 @@ def clip(
     if original and (caption or next_file):
         raise typer.BadParameter("--original goes with neither --caption nor --into.")
     files = [file, next_file] if next_file else [file]
-    with _opened(files, case, camera, reference, unredacted) as (review, exhibits):
+    with _opened(files, case, camera, reference, unredacted, number) as (review, exhibits):
         spans = [Span(start, exhibits[0].index.duration), Span(0, end)]
         spans = spans if next_file else [Span(start, end)]
         excerpts = [exhibit.during(span) for exhibit, span in zip(exhibits, spans, strict=True)]
@@ -223,7 +229,7 @@ def _note_replaced(dossier: "Dossier") -> None:
 
 @contextmanager
 def _opened(
-    files: list[Path], case: Path | None, camera: str, reference: str, unredacted: bool
+    files: list[Path], case: Path | None, camera: str, reference: str, unredacted: bool, number: int
 ) -> Iterator[tuple["Review | None", list["Exhibit"]]]:
     from affray.review.session import open_case
     from affray.workflows.exporting import case_exhibit, file_exhibit, recording_at
@@ -231,9 +237,11 @@ def _opened(
     with open_case(case) if case else nullcontext() as review:
         with progress_bar() as progress:
             exhibits = [
-                case_exhibit(review, recording_at(review, file), progress, redacted=not unredacted)
+                case_exhibit(
+                    review, recording_at(review, file, number), progress, redacted=not unredacted
+                )
                 if review
-                else file_exhibit(file, progress)
+                else file_exhibit(file, progress, number)
                 for file in files
             ]
         named = [

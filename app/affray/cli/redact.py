@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from affray.cli.evidence import File
+from affray.cli.evidence import File, Numbered
 from affray.cli.terminal import box_value, exit_if_altered, progress_bar, time_option
 from affray.core.span import Span
 
@@ -36,6 +36,7 @@ def redact(
         Option(metavar="N", help="Remove box N, whose frames are then no longer cleared."),
     ] = None,
     list_only: Annotated[bool, Option("--list", help="Only list what is redacted.")] = False,
+    number: Numbered = 1,
 ) -> None:
     """Hide parts of a recording, and clear its frames for export. Lists the result."""
     from affray.review.redacting import has_redaction
@@ -54,7 +55,7 @@ def redact(
         raise typer.BadParameter("One call cannot both do a thing and take it back.")
     span = _span(start, end, wanted=on_range)
     with open_case(case) as review, progress_bar() as progress:
-        recording = recording_at(review, file)
+        recording = recording_at(review, file, number)
         exhibit = case_exhibit(review, recording, progress)
         if span:
             excerpt = exhibit.during(span)

@@ -112,7 +112,7 @@ def scan(
             last_first.callback(scan_output.write_table, batch, csv_path)
     for result in batch.recordings:
         if result.problem:
-            complain(f"{result.path}: {result.status}. {result.problem}")
+            complain(f"{result.title}: {result.status}. {result.problem}")
     if not batch.recordings:
         complain("No footage was found there.")
     exit_if_altered(case)

@@ -29,6 +29,7 @@ COLUMNS = [
     "height",
     "problem",
     "cause",
+    "recording",
 ]
 
 
@@ -37,7 +38,7 @@ def show(batch: BatchResult) -> None:
     for result in batch.recordings:
         flags = _flags(result)
         count += len(flags)
-        _echo(f"{result.path}: {_summary(result, len(flags))}")
+        _echo(f"{result.title}: {_summary(result, len(flags))}")
         for topic, flag in flags:
             times = " to ".join(map(format_time, flag.span))
             _echo(f"  {times}  score {flag.score:.2f}" + f"  {topic}" * (len(result.flags) > 1))
@@ -80,6 +81,7 @@ def _recording(result: RecordingResult) -> dict[str, object]:
     clock = facts.clock if facts else None
     return {
         "path": str(result.path),
+        "recording": result.number,
         "sha256": result.sha256,
         "camera": result.camera,
         "status": result.status,
@@ -110,6 +112,7 @@ def recorded_at(clock: RecorderClock) -> str:
 def _rows(result: RecordingResult) -> Iterator[dict[str, object]]:
     """A row for each flag, and for whatever went unjudged, so that no table looks falsely clean."""
     common = {"path": _printable(str(result.path)), "status": result.status}
+    common["recording"] = str(result.number)
     problem = {"problem": _printable(result.problem or "")}
     for topic, flag in _flags(result):
         yield common | {"kind": topic} | flag._asdict() | flag.box._asdict()

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from affray.cli.evidence import Numbered
 from affray.cli.terminal import complain, exit_if_altered, progress_bar, time_value
 from affray.core.span import Span
 from affray.core.timecode import format_time
@@ -32,6 +33,7 @@ def label(
         Path | None,
         typer.Option(metavar="DIR", help="The case. By default, the one that holds the file."),
     ] = None,
+    number: Numbered = 1,
 ) -> None:
     """Give a stretch a verdict, and add its clip to the library."""
     if end <= start:
@@ -39,7 +41,8 @@ def label(
     from affray.workflows import teaching
 
     with progress_bar() as progress:
-        clip = teaching.label(file, Span(start, end), what is Label.VIOLENT, case, progress)
+        violent = what is Label.VIOLENT
+        clip = teaching.label(file, Span(start, end), violent, case, progress, number)
     typer.echo(f"Labelled {' to '.join(map(format_time, clip.span))} as {clip.label}.")
     if clip.box is None:
         typer.echo("Nothing moves there that the model can see, so it has nothing to learn from.")

@@ -117,7 +117,7 @@ def _as_copied(excerpts: Sequence[Excerpt], style: Style) -> Excerpt:
 
 
 def _check(excerpt: Excerpt) -> None:
-    name = excerpt.exhibit.index.path.name
+    name = excerpt.exhibit.index.name
     for gap in excerpt.gaps(State.UNREADABLE):
         raise AffrayError(
             f"{name} is damaged from {describe(gap.span)}, so a clip of {describe(excerpt.span)} "

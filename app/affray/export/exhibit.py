@@ -44,7 +44,7 @@ class Exhibit:
 
     def during(self, span: Span) -> "Excerpt":
         """The frames on show during a span, which must lie within the recording."""
-        name, duration = self.index.path.name, self.index.duration
+        name, duration = self.index.name, self.index.duration
         if span.length <= 0:
             raise AffrayError(
                 f"{describe(span)} is not a valid range: it must end after it starts."
@@ -89,7 +89,7 @@ class Excerpt:
 
     @property
     def description(self) -> str:
-        name, frames = self.exhibit.index.path.name, self.frames
+        name, frames = self.exhibit.index.name, self.frames
         numbers = f"frames {frames[0]} to {frames[-1]}" if len(frames) > 1 else f"frame {frames[0]}"
         return f"{describe(self.span)} of {name}: {numbers}"
 

@@ -25,6 +25,11 @@ def copyable(index: Index, frames: range) -> range:
 
     They start at a keyframe, and end with the last frame that any of them depends on.
     """
+    if index.track.view is not None:
+        raise AffrayError(
+            f"Several cameras take turns in the packets of {index.path.name}, "
+            "so only a re-encoded clip can show one of them."
+        )
     key = index.key_before(frames.start)
     first = int(index.keyframes[key])
     if not 0 <= first <= frames.start:
@@ -80,6 +85,8 @@ def _write(
     blocks = read_sound(index, index.span_of(frames), *layout, muted) if layout else iter(())
     with closing(Cursor(index)) as cursor, create(path, kind) as file:
         video = _add_video(file, cursor)
+        if kind == "mp4" and index.format.codec == "hevc":
+            video.codec_context.codec_tag = "hvc1"  # Apple's players refuse FFmpeg's own hev1
         track = SoundTrack(file, layout)
         for done, (packet, end) in enumerate(_packets(cursor, frames)):
             progress(done / len(frames), "Copying the recorder's packets")

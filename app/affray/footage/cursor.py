@@ -1,18 +1,20 @@
 """Finding a packet by its row in the index, even in containers that seek inexactly."""
 
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import av
 import numpy as np
 
-from affray.footage.demuxer import STREAMED, Demuxer
+from affray.footage.demuxer import RECORDS, STREAMED
 from affray.footage.index import Index
 from affray.footage.table import UNKNOWN
 
 _NEAR_ROWS = 200  # within this many rows, reading on is quicker than seeking
 _NEAR_BYTES = 1 << 20
+_PASSED_PACKETS = 10_000
 _STEPS_BACK = (0, 1, 2, 4, 16)  # keyframes to go back on each try, when a seek lands too late
 
 
@@ -21,8 +23,9 @@ class Cursor:
 
     def __init__(self, index: Index, pulse: Callable[[float], None] = lambda time: None) -> None:
         self.index, self._pulse = index, pulse
-        self.demuxer = Demuxer(index.path, kind=index.format.container)
-        self.passed: list[av.Packet] = []  # other streams' packets just before the latest row
+        self.demuxer = index.open()
+        # The packets just before the latest row that are not its stream's, as far as sound needs.
+        self.passed: deque[av.Packet] = deque(maxlen=_PASSED_PACKETS)
         self._packets = self.demuxer.packets()
         self._row: int | None = None  # of the next video packet, once that is known
         self._at_start = index.rows["position"][0] < _NEAR_BYTES  # an excerpt may begin far in
@@ -45,7 +48,7 @@ class Cursor:
         """The packets of other streams, up to the next video packet or the end of the file."""
         self._row = None
         for packet in self._packets:
-            if packet.stream is self.demuxer.video:
+            if self.demuxer.is_video(packet):
                 return
             yield packet
 
@@ -53,9 +56,9 @@ class Cursor:
         """Read on to a row. Give up on finding that the file is already past it."""
         rows = self.index.rows
         self._at_start = False
-        self.passed = []
+        self.passed.clear()
         for packet in self._packets:
-            if packet.stream is not self.demuxer.video:
+            if not self.demuxer.is_video(packet):
                 self.passed.append(packet)
                 continue
             self._pulse(self.index.times[max(rows["number"][wanted], 0)])
@@ -65,7 +68,7 @@ class Cursor:
             self._row = None if row is None or row + 1 == len(rows) else row + 1
             if row == wanted:
                 return packet
-            self.passed = []
+            self.passed.clear()
             if self._beyond(packet, wanted) if row is None else row > wanted:
                 return None
         self._row = None
@@ -77,12 +80,14 @@ class Cursor:
         key = int(np.searchsorted(keys, wanted, side="right")) - 2 - max(_STEPS_BACK)
         first = int(keys[key]) if key > 0 else 0
         rows = self.index.rows[first : wanted + _NEAR_ROWS]
-        found = np.flatnonzero((rows["position"] == packet.pos) & (rows["crc"] == crc))
+        position = self.demuxer.position(packet)
+        found = np.flatnonzero((rows["position"] == position) & (rows["crc"] == crc))
+        found = found if position >= 0 else found[:0]
         return first + int(found[0]) if len(found) == 1 else None
 
     def _beyond(self, packet: av.Packet, wanted: int) -> bool:
         ahead = self.index.rows["position"][wanted : wanted + _NEAR_ROWS].max()
-        return 0 <= ahead < (packet.pos or 0)
+        return 0 <= ahead < self.demuxer.position(packet)
 
     def _seek_attempts(self, row: int) -> Iterator[None]:
         """Seek to earlier and earlier places before a row, yielding after each seek.
@@ -104,7 +109,7 @@ class Cursor:
             positions = rows["position"][max(row - _NEAR_ROWS, 0) : row + 1]
             if (position := int(positions.max())) < 0:
                 return False
-            if kind == "dhav":  # refuses to seek to a byte
+            if kind in RECORDS:
                 self._reopen(position)
                 return True
             self.demuxer.container.seek(position, unsupported_byte_offset=True)
@@ -116,6 +121,6 @@ class Cursor:
         return True
 
     def _reopen(self, offset: int) -> None:
-        demuxer = Demuxer(self.index.path, kind=self.index.format.container, offset=offset)
+        demuxer = self.index.open(offset)
         self.demuxer.close()
         self.demuxer, self._packets, self._row = demuxer, demuxer.packets(), None

@@ -6,8 +6,9 @@ from typing import NamedTuple, cast
 
 import av
 
+from affray.footage import palette
 from affray.footage.cursor import Cursor
-from affray.footage.demuxer import MAX_SIDE, Demuxer
+from affray.footage.demuxer import MAX_SIDE
 from affray.footage.index import Index
 from affray.footage.timing import REORDER_FRAMES
 from affray.footage.units import Units
@@ -30,7 +31,7 @@ def open_decoder(index: Index, template: av.VideoCodecContext, mode: Mode) -> av
         decoder.extradata, decoder.reorder_depth = template.extradata, template.reorder_depth
         decoder.colorspace, decoder.color_range = template.colorspace, template.color_range
     else:
-        with Demuxer(index.path, kind=index.format.container) as demuxer:
+        with index.open() as demuxer:
             decoder = demuxer.video.codec_context
     decoder.thread_count, decoder.thread_type = 0 if mode.threaded else 1, "AUTO"
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
@@ -108,6 +109,7 @@ class Run:
     def _decode(self, packet: av.Packet, row: int, wanted: Wanted) -> None:
         number = int(self._numbers[row])
         packet.pts, packet.dts = number, None
+        palette.attach(packet, self._index.palette_at(row))
         skip = not wanted(number) and self._units.may_skip(bytes(packet))
         self._skipped.extend([number] * skip)
         self.decoder.skip_frame = "NONREF" if skip else "DEFAULT"

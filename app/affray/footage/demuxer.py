@@ -1,6 +1,5 @@
 """Reading the packets of one file, read-only. Links to other files or URLs are never followed."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,14 +8,18 @@ from typing import Self
 import av
 from av.stream import Disposition
 
-from affray.footage import diagnosis
-from affray.footage.identity import Identity
+from affray.footage import dav, diagnosis
+from affray.footage.content import Content
+from affray.footage.track import FIRST, Track
+from affray.footage.xiongmai import AsDahua
 
 MAX_SIDE = 8192  # pixels
 
 BARE = {"h264", "hevc", "m4v", "mjpeg", "mpegvideo"}
+XIONGMAI = "xiongmai"
+RECORDS = {"dhav", XIONGMAI}  # FFmpeg's timestamps are no use in these, and it cannot seek in them
 # These have no seek table, and their timestamps may jump, so we seek by byte offset.
-STREAMED = {*BARE, "mpegts", "mpeg", "dhav", "hxvs"}
+STREAMED = {*BARE, *RECORDS, "mpegts", "mpeg", "hxvs"}
 _OTHER_FORMATS = {
     "mov",
     "matroska",
@@ -36,25 +39,30 @@ _OPTIONS = {
     "protocol_whitelist": "none",
     "max_pixels": str(MAX_SIDE**2),
 }
+_PACK = b"\0\0\1\xba"
 _RETRIES = 1000  # failures in a row, before the rest of a file is given up
 
 
 class Demuxer:
-    """A container, recognised by its content alone, and its main video stream."""
+    """A container, recognised by its content alone, and the video stream of one recording."""
 
-    def __init__(self, path: Path, *, kind: str | None = None, offset: int = 0) -> None:
-        self.path, self.size = path, Identity.of(path).size
+    def __init__(
+        self, path: Path, track: Track = FIRST, *, kind: str | None = None, offset: int = 0
+    ) -> None:
+        self.path, self.track = path, track
+        self._rewritten: AsDahua | None = None
         with ExitStack() as stack:
-            self._file = _ContentOnlyFile(path)
-            stack.callback(self._file.close)
+            self.content = stack.enter_context(Content(path, track.start, track.stop))
             self.container = stack.enter_context(self._open(kind, offset))
-            self.kind = self.container.format.name.partition(",")[0]
+            self.kind = kind or self.container.format.name.partition(",")[0]
             self.videos = [
                 stream
                 for stream in self.container.streams.video
                 if not stream.disposition & Disposition.attached_pic
             ]
-            self.video = self._main_video()
+            self.video = self._choose_video()
+            sounds = self.container.streams.audio
+            self.sound = next((it for it in sounds if it.codec_context and it.sample_rate), None)
             self.close = stack.pop_all().close
 
     def __enter__(self) -> Self:
@@ -62,6 +70,10 @@ class Demuxer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def again(self) -> "Demuxer":
+        """Another of the same recording, at its start."""
+        return Demuxer(self.path, self.track, kind=self.kind)
 
     def packets(self) -> Iterator[av.Packet]:
         """The packets of every stream from here on, carrying on past damage."""
@@ -76,33 +88,45 @@ class Demuxer:
             except av.FFmpegError:
                 failures += 1
                 if self.kind == "hxvs":  # its demuxer cannot find the next record by itself
-                    position = self._find(b"HXVF", after=position)
+                    position = self.content.find(b"HXVF", position + 1)
                     if position < 0:
                         break
                     self.container.seek(position, unsupported_byte_offset=True)
-        self._file.check()
+        self.content.check()
 
-    def read(self, position: int, count: int) -> bytes:
-        """Raw bytes, without disturbing the demuxer."""
-        back = self._file.tell()
-        self._file.seek(position)
-        data = self._file.read(count)
-        self._file.seek(back)
-        self._file.check()
-        return data
+    def video_packets(self) -> Iterator[av.Packet]:
+        return filter(self.is_video, self.packets())
 
-    def _find(self, tag: bytes, after: int) -> int:
-        position = after + 1
-        while len(block := self.read(position, 1 << 16)) >= len(tag):
-            if tag in block:
-                return position + block.index(tag)
-            position += len(block) - len(tag) + 1
-        return -1
+    def is_video(self, packet: av.Packet) -> bool:
+        """Whether a packet holds this recording's picture."""
+        return packet.stream is self.video and self._is_in_channel(packet)
+
+    def is_sound(self, packet: av.Packet) -> bool:
+        return packet.stream is self.sound and self._is_in_channel(packet)
+
+    def position(self, packet: av.Packet) -> int:
+        """Where a packet lies, or -1 if it shares its place with another."""
+        if (position := packet.pos) is None:
+            return -1
+        return self._rewritten.origins.get(position, -1) if self._rewritten else position
+
+    def name_of(self, stream: av.VideoStream) -> int:
+        """What tells a stream from the others, wherever the file is opened."""
+        return stream.id if self.kind in ("mpegts", "mpeg") else stream.index
+
+    def _is_in_channel(self, packet: av.Packet) -> bool:
+        channel = self.track.channel
+        return channel is None or channel == dav.channel_at(self.content, packet.pos or 0)
 
     def _open(self, kind: str | None, offset: int) -> av.container.InputContainer:
+        if kind == XIONGMAI:
+            self._rewritten, kind, offset = AsDahua(self.content, offset), "dhav", 0
+        elif kind in (None, "mpeg") and self.content.at(0, 4) == _PACK:
+            # FFmpeg knows mu-law sound only after Hikvision's tag, and needs no pack header.
+            self.content.signature, kind = b"IMKH", "mpeg"
         try:
             return av.open(
-                self._file,
+                self._rewritten or self.content,
                 "r",
                 format=kind,
                 options={**_OPTIONS, "skip_initial_bytes": str(offset)},
@@ -110,48 +134,18 @@ class Demuxer:
                 buffer_size=1 << 17,
             )
         except (av.FFmpegError, EOFError) as error:
-            raise diagnosis.unrecognised(self.path, self.read(0, 4096)) from error
+            raise diagnosis.unrecognised(self.path, self.content.at(0, 4096)) from error
 
-    def _main_video(self) -> av.VideoStream:
-        self._file.check()
+    def _choose_video(self) -> av.VideoStream:
+        """The track's stream, or else the largest."""
+        self.content.check()
         if not self.videos:
             raise diagnosis.no_video(self.path, has_sound=bool(self.container.streams.audio))
-        decodable = [stream for stream in self.videos if stream.codec_context]
+        decodable = [
+            stream
+            for stream in self.videos
+            if stream.codec_context and self.track.stream in (None, self.name_of(stream))
+        ]
         if not decodable:
             raise diagnosis.undecodable(self.path)
         return max(decodable, key=lambda stream: stream.width * stream.height)
-
-
-class _ContentOnlyFile:
-    """A file object that hides its name, so that FFmpeg detects the format from content alone.
-
-    FFmpeg would treat a read error as the end of the file, so the error is kept for `check`.
-    """
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._failure: OSError | None = None
-        if not path.is_file() or not path.stat().st_size:
-            raise diagnosis.empty(path)
-        try:
-            self._file = path.open("rb", buffering=0)
-        except OSError as error:
-            raise diagnosis.unreachable(path, error) from error
-        self.tell, self.close = self._file.tell, self._file.close
-
-    def read(self, count: int) -> bytes:
-        try:
-            return self._file.read(count)
-        except OSError as error:
-            self._failure = error
-            return b""
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        try:
-            return self._file.seek(offset, whence)
-        except OSError:  # a damaged file can give an invalid offset
-            return -1
-
-    def check(self) -> None:
-        if self._failure:
-            raise diagnosis.unreachable(self._path, self._failure)

@@ -61,6 +61,18 @@ def undecodable(path: Path) -> AffrayError:
     )
 
 
+def mingled(path: Path) -> AffrayError:
+    return AffrayError(
+        f"Several cameras take turns in {path.name}, and their pictures cannot be told apart. "
+        "Export each camera to a file of its own."
+    )
+
+
+def no_recording(path: Path, number: int, count: int) -> AffrayError:
+    holds = "only one" if count == 1 else str(count)
+    return AffrayError(f"{path.name} has no recording {number}: it holds {holds}.")
+
+
 def too_long(path: Path, limit: str) -> AffrayError:
     return AffrayError(f"{path.name} is longer than the limit of {limit}. Export it in parts.")
 

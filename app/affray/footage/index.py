@@ -1,260 +1,208 @@
-"""The index of a recording: every frame's time, so that a time always maps to the same frame."""
+"""Reading through a file once, to make the index of a recording in it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
-from typing import Literal, Self
 
 import numpy as np
 
-from affray.core.coverage import State, Stretch, cover
+from affray.core.coverage import State, Stretch
 from affray.core.errors import AffrayError
 from affray.core.progress import Progress, part, silent
 from affray.core.span import Span
-from affray.core.timecode import format_time
-from affray.footage import damage, dav, diagnosis, ending, order, timing
-from affray.footage.clock import RecorderClock, clock_from_dates, clock_from_name, doubt_about_name
-from affray.footage.demuxer import BARE, Demuxer
+from affray.footage import damage, dav, diagnosis, ending, further, layout, multiplex, timing
+from affray.footage.clock import Piece, RecorderClock, clock_from_dates, clock_from_name
+from affray.footage.demuxer import RECORDS, Demuxer
+from affray.footage.frame_index import ROUNDING, Index
+from affray.footage.frames import ASSUMED_RATE, Timed, time_frames
 from affray.footage.identity import Identity
-from affray.footage.picture import Shape
 from affray.footage.probe import NO_OVERRIDES, Format, Overrides, probe
 from affray.footage.table import Table, read_table
+from affray.footage.track import FIRST, Track
 
-__all__ = ["NO_OVERRIDES", "Index", "Overrides", "read_index"]
+__all__ = ["NO_OVERRIDES", "Index", "Overrides", "read_index", "read_numbered"]
 
-ASSUMED_RATE = 25.0
 MAX_SECONDS = 366 * 86_400.0
-_ROUNDING = 0.000_501  # so that a time rounded to the millisecond still finds its frame
-_GAPS = {State.TOO_POOR, State.NOT_RECORDED, State.UNREADABLE}
-
-Timing = Literal["timestamps", "stated rate", "assumed", "overridden"]
-
-
-@dataclass(frozen=True, eq=False)
-class Index:
-    """Frames are numbered from 0 in the order of showing, and rows in the order of decoding."""
-
-    path: Path
-    identity: Identity
-    format: Format
-    overrides: Overrides
-    rows: np.ndarray  # table.ROW: one for each packet
-    times: np.ndarray  # float64, rising: one for each frame
-    duration: float
-    timing: Timing  # where the times come from
-    clock: RecorderClock | None
-    gaps: list[Stretch]  # unreadable, not_recorded and too_poor, in order and apart
-    cut_short: bool
-    drifts_little: bool  # whether it is safe to decode without the deblocking filter
-
-    @property
-    def shape(self) -> Shape:
-        return self.format.shape(self.overrides)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        """Width and height as shown."""
-        return self.shape.size
-
-    @cached_property
-    def rate(self) -> float:
-        """The usual number of frames a second."""
-        steps = np.diff(self.times, append=self.duration)
-        return float(1 / steps[steps <= 1.5 * np.median(steps)].mean())
-
-    @cached_property
-    def key_rows(self) -> np.ndarray:
-        """The rows at which decoding can start."""
-        return np.flatnonzero(self.rows["key"])
-
-    @cached_property
-    def keyframes(self) -> np.ndarray:
-        """The number of the frame in each of `key_rows`; -1 for one before the first frame."""
-        return np.maximum.accumulate(self.rows["number"][self.key_rows])
-
-    @cached_property
-    def row_of(self) -> np.ndarray:
-        """The row that holds each frame."""
-        shown = np.flatnonzero(self.rows["number"] >= 0)
-        rows = np.empty(len(self.times), np.int32)
-        rows[self.rows["number"][shown]] = shown
-        return rows
-
-    @property
-    def problem(self) -> str | None:
-        """Why part of the recording cannot be read."""
-        lost = [gap.span for gap in self.gaps if gap.state is State.UNREADABLE]
-        causes = []
-        if self.cut_short:
-            causes.append(
-                f"The file is cut short: nothing can be read after {format_time(lost.pop().start)}."
-                " Copy or export it again."
-            )
-        if lost:
-            listed = ", ".join(" to ".join(map(format_time, span)) for span in lost[:3])
-            more = f" and in {len(lost) - 3} more places" if len(lost) > 3 else ""
-            causes.insert(0, f"The video is damaged, and cannot be read from {listed}{more}.")
-        return " ".join(causes) or None
-
-    @property
-    def warnings(self) -> list[str]:
-        """Reasons why the readable part may be analysed poorly or timed wrongly."""
-        poor = sum(gap.span.length for gap in self.gaps if gap.state is State.TOO_POOR)
-        notes = {
-            f"The file states no timing, so {ASSUMED_RATE:g} frames a second is assumed. "
-            "If it plays too fast or too slowly, set its frame rate.": self.timing == "assumed",
-            f"The frame rate is overridden: {self.overrides.rate or 0:g} frames a second, "
-            "in place of the file's own timing.": self.timing == "overridden",
-            f"{format_time(poor, millis=False)} has too few frames a second to be judged, "
-            "and has to be watched.": poor > 0,
-            f"The file holds {self.format.video_streams} video streams, and only the largest is "
-            "read. Export each camera to a file of its own.": self.format.video_streams > 1,
-            "The file has no timestamps, so times after the damage are estimates.": (
-                self.timing != "timestamps" and self.format.container in BARE and bool(self.problem)
-            ),
-            "The recorder's clock jumps.": self.clock is not None and len(self.clock.pieces) > 1,
-        }
-        if self.clock is None and (doubt := doubt_about_name(self.path)):
-            notes[doubt] = True
-        return [note for note, applies in notes.items() if applies]
-
-    def frame_at(self, time: float) -> int:
-        """The last frame at or before a time, or the first frame."""
-        return max(int(np.searchsorted(self.times, time + _ROUNDING, side="right")) - 1, 0)
-
-    def frame_on_show(self, time: float) -> int:
-        """As `frame_at`, but refuse a time at which there is no picture."""
-        if not 0 <= time < self.duration:
-            raise AffrayError(
-                f"{format_time(time)} is outside {self.path.name}, "
-                f"which ends at {format_time(self.duration)}."
-            )
-        gap = self.gap_at(time)
-        if gap and gap.state is not State.TOO_POOR:
-            what = "is damaged" if gap.state is State.UNREADABLE else "recorded nothing"
-            raise AffrayError(
-                f"{self.path.name} {what} from {format_time(gap.start)} to {format_time(gap.end)}."
-            )
-        return self.frame_at(time)
-
-    def frames_in(self, span: Span) -> range:
-        """The frames that are on show at some moment of a span."""
-        stop = int(np.searchsorted(self.times, span.end - _ROUNDING))
-        first = self.frame_at(span.start)
-        gap = self.gap_at(span.start)
-        over = span.start >= self.duration or (gap and gap.state is State.NOT_RECORDED)
-        return range(first + bool(over), stop)
-
-    def span_of(self, frames: range) -> Span:
-        """From when the first of some frames appears, until the last one is no longer on show."""
-        end = float(self.times[frames.stop]) if frames.stop < len(self.times) else self.duration
-        last = float(self.times[frames.stop - 1])
-        ends = (gap.start for gap in self.gaps if last < gap.start < end)
-        return Span(float(self.times[frames.start]), next(ends, end))
-
-    def gap_at(self, time: float) -> Stretch | None:
-        return next((gap for gap in self.gaps if gap.span.holds(time + _ROUNDING)), None)
-
-    def key_before(self, number: int) -> int:
-        """Which of `keyframes` decoding must start at to reach a frame."""
-        return max(int(np.searchsorted(self.keyframes, number, side="right")) - 1, 0)
-
-    def spoiled_by(self, row: int) -> Span | None:
-        """The stretch that is lost if a packet cannot be decoded: up to the next keyframe."""
-        key = int(np.searchsorted(self.key_rows, row, side="right"))
-        stop_row = self.key_rows[key] if key < len(self.key_rows) else None
-        numbers = self.rows["number"][row:stop_row]
-        if key and 0 <= numbers[0] < self.keyframes[key - 1]:
-            key -= 1  # it is shown before the keyframe that it follows, and spoils nothing after
-        stop = int(self.keyframes[key]) if key < len(self.keyframes) else len(self.times)
-        frames = range(int(numbers[numbers >= 0].min(initial=stop)), stop)
-        return self.span_of(frames) if frames else None
-
-    def with_gaps(self, coverage: Iterable[Stretch]) -> Self:
-        """A copy of this index, with any further gaps found while reading the recording."""
-        known = cover(self.duration, [*self.gaps, *coverage])
-        return replace(self, gaps=[stretch for stretch in known if stretch.state in _GAPS])
-
-    def excerpt(self, span: Span) -> Self:
-        """A small index that can read one span. It keeps the times, but numbers frames afresh."""
-        key = max(self.key_before(self.frame_at(span.start)) - 2, 0)
-        after = self.key_before(self.frame_at(span.end)) + 2
-        stop = self.key_rows[after] if after < len(self.key_rows) else None
-        rows = self.rows[self.key_rows[key] if key else 0 : stop].copy()
-        first = int(self.keyframes[key]) if key else 0
-        rows["number"] = (rows["number"] - max(first, 0)).clip(-1)
-        times = self.times[max(first, 0) :][: rows["number"].max() + 1]
-        gaps = [gap for gap in self.gaps if gap.end > times[0] and gap.start <= times[-1]]
-        return replace(self, rows=rows, times=times, gaps=gaps, duration=self.next_time(times[-1]))
-
-    def next_time(self, time: float) -> float:
-        """When the next frame comes, or else the recording ends."""
-        after = self.frame_at(time) + 1
-        return float(self.times[after]) if after < len(self.times) else self.duration
+_SOUND_APART = 10.0  # seconds between its stamps and the picture's, at both ends
+_SKIPPED_BYTES = 1 << 16  # before the first keyframe's record: fewer are a header, or a scrap
 
 
 def read_index(
-    path: Path, overrides: Overrides = NO_OVERRIDES, progress: Progress = silent
+    path: Path,
+    overrides: Overrides = NO_OVERRIDES,
+    progress: Progress = silent,
+    track: Track = FIRST,
 ) -> Index:
-    """Read through a file once. Raises `AffrayError` if no picture can be had from it."""
+    """Raises `AffrayError` if no picture can be had from the recording."""
     path = path.absolute()
     identity = Identity.of(path)
-    with Demuxer(path) as demuxer:
-        stated, _ = probe(demuxer)
-    with Demuxer(path, kind=stated.container) as demuxer:
-        table = read_table(demuxer, part(progress, 0.0, 0.9))
-        stated = stated if table.has_sound else replace(stated, sound=None)
-        times, origin, dates = _time_frames(demuxer, table, stated, part(progress, 0.9, 1.0))
-        holes = damage.before_holes(demuxer, table, times)
-        missing = ending.missing_end(demuxer, table, _end(times, stated.rate))
+    located, kind, following = layout.locate(path, track)
+    index, turns = _read(path, identity, overrides, located, kind, progress)
+    if (track.stream, track.channel, track.view) != (None, None, None):
+        index = replace(index, further=())  # the recording that led here has listed them
+    elif following:
+        index = replace(index, further=(*index.further, following))
+    if turns:
+        index = _one_view(index, part(progress, 0.95, 1.0))
+    if located.start - track.start > _SKIPPED_BYTES:
+        note = (
+            f"The {(located.start - track.start) // 1024:,} KB before the first keyframe hold no "
+            "picture that can be decoded. They may be an index, or damaged video."
+        )
+        index = replace(index, notes=(*index.notes, note))
     identity.confirm(path)
-    if overrides.rate:
-        times, origin = timing.at_rate(times, overrides.rate), "overridden"
+    return index
+
+
+def read_numbered(path: Path, number: int, progress: Progress = silent) -> Index:
+    """The index of one of a file's recordings, by its number in a scan."""
+    tracks, read = [FIRST], 0
+    while read < len(tracks) < number:
+        try:
+            tracks += read_index(path, NO_OVERRIDES, progress, tracks[read]).further
+        except AffrayError:
+            if not read:
+                raise
+        read += 1
+    if number > len(tracks):
+        raise diagnosis.no_recording(path, number, len(tracks))
+    return read_index(path, NO_OVERRIDES, progress, replace(tracks[number - 1], number=number))
+
+
+def _read(
+    path: Path,
+    identity: Identity,
+    overrides: Overrides,
+    track: Track,
+    kind: str | None,
+    progress: Progress,
+) -> tuple[Index, bool]:
+    """The index of one stream or channel, and whether several cameras take turns in it."""
+    with Demuxer(path, track, kind=kind) as demuxer:
+        stated, frames = probe(demuxer)
+        turns = multiplex.takes_turns(frames)
+    with demuxer.again() as demuxer:
+        table, headers = read_table(demuxer, part(progress, 0.0, 0.9)), None
+        if demuxer.kind == "dhav":
+            step = part(progress, 0.9, 0.92)
+            headers = dav.read_headers(demuxer.content, table.rows["position"], step, path.name)
+            if channels := further.channels(track, table, headers):
+                index, turns = _read(path, identity, overrides, channels[0], "dhav", progress)
+                return replace(index, further=tuple(channels[1:])), turns
+        timed = time_frames(demuxer, table, stated, headers, part(progress, 0.92, 0.95))
+        return _index(demuxer, identity, overrides, stated, table, timed), turns
+
+
+def _index(
+    demuxer: Demuxer,
+    identity: Identity,
+    overrides: Overrides,
+    stated: Format,
+    table: Table,
+    timed: Timed,
+) -> Index:
+    times, length = timed.times, _end(timed.times, stated.rate)
+    holes = np.union1d(
+        damage.before_holes(demuxer, table, times), damage.after_losses(table, times)
+    )
+    mid_frame = ending.ends_mid_frame(demuxer, table)
+    table.broken[-1] |= mid_frame
+    missing = ending.missing_end(demuxer, table, length, mid_frame=mid_frame)
+    times = timing.at_rate(times, overrides.rate) if overrides.rate else times
     end = _end(times, overrides.rate or stated.rate)
     if end + missing > MAX_SECONDS:
-        raise diagnosis.too_long(path, "a year")
+        raise diagnosis.too_long(demuxer.path, "a year")
+    has_sound = demuxer.sound is not None and demuxer.sound.index in table.spans
+    sound_start, sound_notes = _sound_start(demuxer, table, timed)
     index = Index(
-        path=path,
+        path=demuxer.path,
         identity=identity,
-        format=stated,
+        format=stated if has_sound else replace(stated, sound=None),
         overrides=overrides,
         rows=table.rows,
         times=times,
         duration=round(end + missing, 6),
-        timing=origin,
-        clock=clock_from_dates(times, dates) or clock_from_name(path),
+        timing="overridden" if overrides.rate else timed.timing,
+        clock=clock_from_dates(times, timed.dates)
+        or _delayed(clock_from_name(demuxer.path), demuxer.track.delay),
         gaps=timing.sparse_stretches(times, end),
         cut_short=missing > 0,
         drifts_little=_drifts_little(stated, table),
+        track=demuxer.track,
+        further=tuple(further.streams(demuxer, table, length)),
+        notes=(*(() if overrides.rate else timed.notes), *sound_notes),
+        palettes=tuple(table.palettes),
+        sound_start=sound_start,
     )
-    lost = [*_lost(index, table.broken, holes), Span(end, index.duration)]
+    return _with_losses(index, [*_lost(index, table.broken, holes), Span(end, index.duration)], end)
+
+
+def _with_losses(index: Index, lost: list[Span], end: float) -> Index:
     index = index.with_gaps(Stretch(*span, State.UNREADABLE) for span in lost)
-    return replace(
-        index, gaps=[gap for gap in index.gaps if not timing.is_brief_slowdown(gap, end)]
+    gaps = [gap for gap in index.gaps if not timing.is_brief_slowdown(gap, end)]
+    return replace(index, gaps=gaps)
+
+
+def _one_view(whole: Index, progress: Progress) -> Index:
+    """The index of one of the cameras that take turns in a stream."""
+    lost = [gap.span for gap in whole.gaps if gap.state is State.UNREADABLE]
+    usable = np.zeros(len(whole.rows), bool)
+    usable[whole.row_of] = np.searchsorted(np.ravel(lost), whole.times, side="right") % 2 == 0
+    with whole.open() as demuxer:
+        views = multiplex.sort_views(demuxer, usable, progress)
+    if views.max() < 1:
+        return whole
+    view = whole.track.view or 0
+    own = np.flatnonzero(views[whole.row_of] == view)
+    start, rows = float(whole.times[own[0]]), whole.rows.copy()
+    rows["number"] = -1
+    rows["number"][whole.row_of[own]] = np.arange(len(own))
+    times = (whole.times[own] - start).round(6)
+    end = _end(times, None)
+    duration = round(max([end, *(span.end - start for span in lost)]), 6)
+    others = [replace(whole.track, view=other) for other in range(1, views.max() + 1)]
+    note = "Several cameras take turns in the file. Each picture went to the one it looks like."
+    index = replace(
+        whole,
+        rows=rows,
+        times=times,
+        duration=duration,
+        clock=_delayed(whole.clock, start),
+        gaps=timing.sparse_stretches(times, end),
+        track=replace(whole.track, view=view),
+        further=(*others, *whole.further) if whole.track.view is None else (),
+        notes=(*whole.notes, note),
+        sound_start=whole.sound_start and whole.sound_start + start,
     )
+    shifted = [Span(round(span.start - start, 6), round(span.end - start, 6)) for span in lost]
+    return _with_losses(index, [*shifted, Span(end, duration)], end)
 
 
-def _time_frames(
-    demuxer: Demuxer, table: Table, stated: Format, progress: Progress
-) -> tuple[np.ndarray, Timing, np.ndarray]:
-    """Number the table's rows. Return each frame's time, their origin, and each frame's date."""
-    rate = stated.rate or ASSUMED_RATE
-    if demuxer.kind == "dhav":
-        stamps, dates = dav.read_times(demuxer, table.rows["position"], rate, progress)
-    else:
-        stamps = order.stamps_in_seconds(demuxer, table)
-        dates = np.broadcast_to(np.nan, len(stamps))
-    shown, stamps = order.arrange(demuxer, table, stamps, progress)
-    table.rows["number"][shown] = np.arange(len(shown))
-    if not table.rows["key"].any():  # probing decoded a picture, so decoding can start at row 0
-        table.rows["key"][0] = True
-    known = stamps[np.isfinite(stamps)]
-    if len(known) and (len(stamps) == 1 or known.min() < known.max()):
-        return timing.to_times(stamps, 1 / rate), "timestamps", dates[shown]
-    intervals = 1 + damage.frames_lost_within(table)[shown]
-    times = ((np.cumsum(intervals) - intervals) / rate).round(6)
-    return times, "stated rate" if stated.rate else "assumed", dates[shown]
+def _delayed(clock: RecorderClock | None, seconds: float | None) -> RecorderClock | None:
+    """The clock of a recording that starts later than the one that `clock` is of."""
+    if clock is None or seconds is None:
+        return None
+    (_, start), *later = clock.pieces
+    pieces = [Piece(0.0, start + timedelta(seconds=round(seconds, 3)))]
+    return replace(clock, pieces=(*pieces, *(Piece(time - seconds, it) for time, it in later)))
+
+
+def _sound_start(demuxer: Demuxer, table: Table, timed: Timed) -> tuple[float | None, list[str]]:
+    """`Index.sound_start`, and a warning if the sound is lost or may be out of step."""
+    if demuxer.sound is None or demuxer.sound.index not in table.spans:
+        lost = any(stream.index in table.spans for stream in demuxer.container.streams.audio)
+        return None, ["The file's sound cannot be decoded, so clips of it have none."] * lost
+    sound, video = table.spans[demuxer.sound.index], table.spans[demuxer.video.index]
+    if demuxer.kind in RECORDS or sound.steady_start is None or video.steady_start is None:
+        return None, []
+    offsets = np.array([sound.steady_start - video.steady_start, sound.end - video.end])
+    if (offsets > _SOUND_APART).all() or (offsets < -_SOUND_APART).all():
+        note = (
+            "The sound's timestamps are far from the picture's. The two are taken to start "
+            "together, and may be out of step."
+        )
+        return sound.steady_start, [note]
+    return None if timed.timing == "timestamps" else video.steady_start, []
 
 
 def _end(times: np.ndarray, rate: float | None) -> float:
@@ -275,7 +223,7 @@ def _lost(index: Index, broken: np.ndarray, holes: np.ndarray) -> list[Span]:
         if span := index.spoiled_by(row):
             # Time that is skipped just before or within the damage is part of it.
             start = _start_of_skip(index, span.start) if row in holes else span.start
-            lost.append(Span(start, index.next_time(span.end - 2 * _ROUNDING)))
+            lost.append(Span(start, index.next_time(span.end - 2 * ROUNDING)))
     return lost
 
 

@@ -1,17 +1,19 @@
 """Which frame each packet holds, and that frame's timestamp."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 import av
 import numpy as np
 
 from affray.core.progress import Progress
 from affray.footage import timing
-from affray.footage.demuxer import BARE, Demuxer
+from affray.footage.demuxer import BARE, RECORDS, Demuxer
 from affray.footage.table import UNKNOWN, Table
 
 _COUNTER_BITS = {"mpegts": 33, "mpeg": 33, "hxvs": 32}
-_DECODING_STAMPS = {"avi", "asf", "hxvs", "dhav"}  # these may stamp packets in decoding order
+_DECODING_STAMPS = {"avi", "asf", "hxvs", *RECORDS}  # these may stamp packets in decoding order
 
 
 def stamps_in_seconds(demuxer: Demuxer, table: Table) -> np.ndarray:
@@ -33,7 +35,9 @@ def arrange(
     reordered = np.count_nonzero(steps < 0) > len(steps) / 20
     if not decoder.has_b_frames and not reordered:
         return shown, stamps[shown]
-    in_decoding_order = demuxer.kind in _DECODING_STAMPS and not reordered
+    # Stamps that were made up as the packets arrived are in that order, whatever the container.
+    made_up = not table.hidden.any() and np.count_nonzero(steps < timing.CROWDED) > len(steps) / 3
+    in_decoding_order = (demuxer.kind in _DECODING_STAMPS or made_up) and not reordered
     if in_decoding_order or np.isnan(stamps).any():
         order = _order_by_decoding(demuxer, table.rows["key"], progress)
         stamps = (
@@ -49,6 +53,18 @@ def arrange(
     return order[start:], stamps[start:]
 
 
+def decode_all(demuxer: Demuxer, options: dict[str, str]) -> Iterator[tuple[int, av.VideoFrame]]:
+    """Every frame that can be decoded, with its row, in the order of showing."""
+    with demuxer.again() as again:
+        decoder = again.video.codec_context
+        decoder.thread_count, decoder.options = 1, options
+        for row, packet in enumerate(chain(again.video_packets(), [None])):
+            if packet:
+                packet.pts, packet.dts = row, None
+            with suppress(av.FFmpegError):
+                yield from ((frame.pts or 0, frame) for frame in decoder.decode(packet))
+
+
 def _without_backward_stamps(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """Set stamps that go backwards to NaN: damage upsets the order until the next keyframe."""
     groups = np.split(stamps, np.flatnonzero(keys))
@@ -59,19 +75,10 @@ def _without_backward_stamps(stamps: np.ndarray, keys: np.ndarray) -> np.ndarray
 def _order_by_decoding(demuxer: Demuxer, keys: np.ndarray, progress: Progress) -> np.ndarray:
     """Find the order of showing by decoding, for files that reorder frames but do not say how."""
     shown: list[int] = []
-    with Demuxer(demuxer.path) as again:
-        decoder = again.video.codec_context
-        decoder.thread_count = 1
-        decoder.options = {"skip_loop_filter": "all", "skip_idct": "all"}
-        packets = (packet for packet in again.packets() if packet.stream is again.video)
-        for row, packet in enumerate(packets):
-            if row % 64 == 0:
-                progress(row / len(keys), f"Ordering the frames of {demuxer.path.name}")
-            packet.pts, packet.dts = row, None
-            with suppress(av.FFmpegError):
-                shown += [frame.pts or 0 for frame in decoder.decode(packet)]
-        with suppress(av.FFmpegError):
-            shown += [frame.pts or 0 for frame in decoder.decode(None)]
+    for row, _ in decode_all(demuxer, {"skip_loop_filter": "all", "skip_idct": "all"}):
+        if len(shown) % 64 == 0:
+            progress(row / len(keys), f"Ordering the frames of {demuxer.path.name}")
+        shown.append(row)
     # A packet that gave no frame keeps its place, as a frame that cannot be read.
     places = np.arange(len(keys))
     once = np.array(list(dict.fromkeys(shown)), int)

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
 import av
 
 from affray.core.errors import AffrayError
-from affray.footage import diagnosis
+from affray.footage import diagnosis, layout
 from affray.footage.demuxer import BARE, MAX_SIDE, Demuxer
 from affray.footage.picture import Picture, Shape
+from affray.footage.track import FIRST, Track
 
 _SEARCH_PACKETS = 10_000  # for a first picture: several of a smart codec's keyframe intervals
 
@@ -49,8 +50,8 @@ class Format:
     interlaced: bool
     rate: float | None
     sound: str | None  # its codec
-    video_streams: int
     strict: bool  # whether its first keyframe decodes with strict error checking
+    codec_rate: float | None = None  # in the codec's own header
 
     def __str__(self) -> str:
         container = {"mov": "mp4", "mpeg": "program stream"}.get(self.container, self.container)
@@ -74,15 +75,16 @@ class Format:
         return Shape(size, rotation)
 
 
-def first_picture(path: Path, overrides: Overrides = NO_OVERRIDES) -> Picture:
+def first_picture(path: Path, overrides: Overrides = NO_OVERRIDES, track: Track = FIRST) -> Picture:
     """The first picture that can be decoded. This is quick, since the file is not indexed."""
-    with Demuxer(path) as demuxer:
-        stated, frame = probe(demuxer)
-        return Picture(0, 0.0, stated.shape(overrides), frame)
+    track, kind, _ = layout.locate(path, track)
+    with Demuxer(path, track, kind=kind) as demuxer:
+        stated, frames = probe(demuxer)
+        return Picture(0, 0.0, stated.shape(overrides), next(frames))
 
 
-def probe(demuxer: Demuxer) -> tuple[Format, av.VideoFrame]:
-    """Read a newly opened file as far as its first picture."""
+def probe(demuxer: Demuxer) -> tuple[Format, Iterator[av.VideoFrame]]:
+    """Read a newly opened file as far as its first picture. The frames go on from that one."""
     video = demuxer.video
     _check_size(demuxer.path, video.width, video.height)
     decoder = video.codec_context
@@ -91,13 +93,13 @@ def probe(demuxer: Demuxer) -> tuple[Format, av.VideoFrame]:
     decoder.thread_count = 1
     decoder.options = {"max_pixels": str(MAX_SIDE**2)}
     keys: list[av.Packet] = []
-    frame = next(_frames(demuxer, decoder, keys), None)
-    if frame is None:
+    frames = _frames(demuxer, decoder, keys)
+    if (frame := next(frames, None)) is None:
         raise diagnosis.undecodable(demuxer.path)
     _check_size(demuxer.path, frame.width, frame.height)
     rate = decoder.framerate if demuxer.kind in BARE else video.guessed_rate
     pixel_shape = float(video.sample_aspect_ratio or 1)
-    sound = sound_stream(demuxer)
+    sound, codec_rate = demuxer.sound, decoder.framerate
     stated = Format(
         container=demuxer.kind,
         codec=decoder.codec.canonical_name,
@@ -107,15 +109,10 @@ def probe(demuxer: Demuxer) -> tuple[Format, av.VideoFrame]:
         interlaced=frame.interlaced_frame,
         rate=float(rate) if rate and rate <= 500 else None,
         sound=sound.codec_context.codec.canonical_name if sound else None,
-        video_streams=len(demuxer.videos),
         strict=decoder.name == "hevc" and _decodes_strictly(video, keys),
+        codec_rate=float(codec_rate) if codec_rate and 1 <= codec_rate <= 120 else None,
     )
-    return stated, frame
-
-
-def sound_stream(demuxer: Demuxer) -> av.AudioStream | None:
-    streams = demuxer.container.streams.audio
-    return next((each for each in streams if each.codec_context and each.sample_rate), None)
+    return stated, chain([frame], frames)
 
 
 def _decodes_strictly(video: av.VideoStream, packets: list[av.Packet]) -> bool:
@@ -138,8 +135,7 @@ def _frames(
     demuxer: Demuxer, decoder: av.VideoCodecContext, keys: list[av.Packet]
 ) -> Iterator[av.VideoFrame]:
     """Decode from the start, and keep the latest keyframe's packet in `keys`."""
-    packets = (packet for packet in demuxer.packets() if packet.stream is demuxer.video)
-    for packet in islice(packets, _SEARCH_PACKETS):
+    for packet in islice(demuxer.video_packets(), _SEARCH_PACKETS):
         keys[:] = [packet] if packet.is_keyframe else keys
         with suppress(av.FFmpegError):
             yield from decoder.decode(packet)

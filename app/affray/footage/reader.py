@@ -11,6 +11,7 @@ from affray.core.coverage import State
 from affray.core.errors import AffrayError
 from affray.core.span import Span
 from affray.core.timecode import format_time
+from affray.footage import palette
 from affray.footage.cursor import Cursor
 from affray.footage.decoding import Mode, Run, Wanted, open_decoder
 from affray.footage.index import Index
@@ -54,7 +55,7 @@ class Reader:
         if picture := self._fetch(number, lambda other: other >= number, self._exact):
             return picture
         time = format_time(self.index.times[number])
-        raise AffrayError(f"{self.index.path.name} is damaged at {time}: it has no picture there.")
+        raise AffrayError(f"{self.index.name} is damaged at {time}: it has no picture there.")
 
     def pictures(self, numbers: Iterable[int]) -> Iterator[Picture]:
         """The frames with these numbers, which must be ascending. Damaged ones are left out."""
@@ -68,10 +69,11 @@ class Reader:
     def keyframe(self, key: int) -> Picture | None:
         """One of `index.keyframes`, decoded by itself and without the deblocking filter."""
         self._run = None
-        number = int(self.index.keyframes[key])
-        packet = self._cursor.packet(int(self.index.key_rows[key]))
-        if packet is None or number < 0 or self._lost[number]:
+        row, number = int(self.index.key_rows[key]), int(self.index.keyframes[key])
+        shown = number == self.index.rows["number"][row] >= 0
+        if not shown or self._lost[number] or not (packet := self._cursor.packet(row)):
             return None
+        palette.attach(packet, self.index.palette_at(row))
         decoder = self._decoder(Mode(threaded=False, rough=True))
         decoder.flush_buffers()
         decoder.skip_frame = "DEFAULT"
@@ -90,12 +92,14 @@ class Reader:
 
     def _fetch(self, number: int, wanted: Wanted, mode: Mode) -> Picture | None:
         if not 0 <= number < len(self.index.times):
-            raise AffrayError(f"{self.index.path.name} has no frame {number}.")
+            raise AffrayError(f"{self.index.name} has no frame {number}.")
         nearest = self.index.key_before(number)
         # With gradual intra refresh a frame may need an earlier keyframe, so try up to three.
         for key in range(nearest, max(nearest - 3, -1), -1):
             if self._lost[number]:
                 return None
+            if key < nearest and self._lost[max(self.index.keyframes[key], 0) : number].any():
+                break
             run = self._run_to(number, key, mode)
             frame = run.read(number, wanted)
             if run.failed_row is not None:

@@ -11,8 +11,8 @@ import numpy as np
 
 from affray.core.span import Span
 from affray.footage.cursor import Cursor
+from affray.footage.demuxer import RECORDS, STREAMED
 from affray.footage.index import Index
-from affray.footage.probe import sound_stream
 from affray.footage.table import UNKNOWN
 
 _REACH = 3.0  # seconds by which sound may be stored before or after its picture
@@ -65,7 +65,8 @@ def _decoded(
 ) -> Iterator[tuple[float, np.ndarray]]:
     decoder = None
     resampler = av.AudioResampler("s16", "mono" if channels == 1 else "stereo", rate)
-    for time, packet in _timed_packets(index, span) if index.format.sound else ():
+    packets = _timed_packets if index.sound_start is None else _packets_apart
+    for time, packet in packets(index, span) if index.format.sound else ():
         decoder = decoder or packet.stream.codec_context
         with suppress(av.FFmpegError, ValueError):  # damaged, or the format changes midway
             frames = [out for frame in decoder.decode(packet) for out in resampler.resample(frame)]
@@ -90,8 +91,24 @@ def _timed_packets(index: Index, span: Span) -> Iterator[tuple[float, av.Packet]
                 anchors.extend(_anchor(cursor, row))
             others = cursor.passed if row < stop else cursor.rest()
             for packet in others if anchors else ():
-                if packet.stream is sound_stream(cursor.demuxer):
+                if cursor.demuxer.is_sound(packet):
                     yield _time(index, packet, anchors), packet
+
+
+def _packets_apart(index: Index, span: Span) -> Iterator[tuple[float, av.Packet]]:
+    """As `_timed_packets`, for sound whose timestamps have nothing to do with the picture's."""
+    start = index.sound_start or 0.0
+    with index.open() as demuxer:
+        sound = demuxer.sound
+        if sound and sound.time_base and demuxer.kind not in STREAMED and span.start > _REACH:
+            with suppress(av.FFmpegError):  # then it is read from the beginning
+                ticks = (start + span.start - _REACH) / sound.time_base
+                demuxer.container.seek(int(ticks), stream=sound)
+        for packet in filter(demuxer.is_sound, demuxer.packets()):
+            if packet.pts is not None:
+                time = float(packet.pts * packet.time_base) - start
+                if time > span.start - _REACH:
+                    yield time, packet
 
 
 def _anchor(cursor: Cursor, row: int) -> Iterator[_Anchor]:
@@ -105,7 +122,7 @@ def _anchor(cursor: Cursor, row: int) -> Iterator[_Anchor]:
 
 
 def _time(index: Index, packet: av.Packet, anchors: deque[_Anchor]) -> float:
-    if packet.pts is None or index.format.container == "dhav" or index.timing == "overridden":
+    if packet.pts is None or index.format.container in RECORDS or index.timing == "overridden":
         return anchors[0].time  # only its place in the file can be trusted
     stamp = float(packet.pts * packet.time_base)
     nearest = min(anchors, key=lambda anchor: abs(anchor.stamp - stamp))

@@ -2,14 +2,16 @@
 
 import struct
 import zlib
+from collections import defaultdict, deque
 from dataclasses import dataclass
 
 import av
 import numpy as np
 
 from affray.core.progress import Progress
-from affray.footage import diagnosis
-from affray.footage.demuxer import BARE, Demuxer
+from affray.footage import diagnosis, palette
+from affray.footage.demuxer import BARE, STREAMED, Demuxer
+from affray.footage.streams import Sighting, StreamWatch
 from affray.footage.units import Units
 
 MAX_FRAMES = 10_000_000  # over four days at 25 frames a second
@@ -27,9 +29,49 @@ ROW = np.dtype(
         ("doubtful", "?"),  # it looks damaged, which only decoding can settle
     ]
 )
-_NOTE = np.dtype([*ROW.descr, ("hidden", "?"), ("broken", "?"), ("others", "<u4")])
-_pack = struct.Struct("<qqIIIi????I").pack
+_NOTE = np.dtype(
+    [
+        *ROW.descr,
+        ("hidden", "?"),
+        ("broken", "?"),
+        ("others", "<u4"),
+        ("breaks", "u1"),
+        ("missing", "<u4"),
+    ]
+)
+_pack = struct.Struct("<qqIIIi????IBI").pack
+_TAIL_PACKETS = 600  # after a keyframe; of any more, only the last is kept
 _AVI_CHUNK_HEADER = 8
+
+
+@dataclass
+class StreamSpan:
+    """The packets of one stream, by their timestamps."""
+
+    count: int = 0
+    second: av.Packet | None = None  # the first one's stamp is too often wild
+    first: av.Packet | None = None
+    last: av.Packet | None = None
+
+    @property
+    def start(self) -> float | None:
+        return _seconds(self.first)
+
+    @property
+    def steady_start(self) -> float | None:
+        """When it starts, going by its second packet."""
+        second = _seconds(self.second)
+        return second and second - _length(self.second)
+
+    @property
+    def end(self) -> float:
+        return (_seconds(self.last) or 0) + _length(self.last)
+
+    def add(self, packet: av.Packet) -> None:
+        if self.count < 2:
+            self.first, self.second = self.first or packet, packet
+        self.count += 1
+        self.last = packet
 
 
 @dataclass(frozen=True)
@@ -40,26 +82,53 @@ class Table:
     hidden: np.ndarray  # an edit list leaves it out
     broken: np.ndarray  # it certainly cannot be decoded
     others: np.ndarray  # the bytes of other streams since the packet before it
-    end: float  # of the stream that ends last, in seconds
-    unread: int  # the bytes after the last packet of any stream
-    has_sound: bool
+    breaks: np.ndarray  # the `Break` that its header shows
+    missing: np.ndarray  # about how many frames that break took
+    period: int  # as `Units.period`
+    palettes: list[tuple[int, bytes]]  # each with the row from which it holds
+    tail: list[list[bytes]]  # the packets from each of the last two keyframes on
+    spans: dict[int, StreamSpan]  # of every stream that FFmpeg lists, by its index
+    sightings: dict[int, Sighting]  # of other video streams in the raw bytes, by their names
+    reached: int  # where the last packet of any stream ends
+
+    @property
+    def end(self) -> float:
+        """Of the stream that ends last, in seconds."""
+        return max(span.end for span in self.spans.values())
 
 
 def read_table(demuxer: Demuxer, progress: Progress) -> Table:
-    units = Units(demuxer.video.codec_context)
-    notes = bytearray()
-    last: dict[int, av.Packet] = {}
-    others = reached = 0
+    """`demuxer` must be newly opened."""
+    units, size = Units(demuxer.video.codec_context), demuxer.content.size
+    watch = StreamWatch(demuxer.kind, demuxer.name_of(demuxer.video))
+    if demuxer.kind in ("mpegts", "mpeg"):
+        watch.start(demuxer.content)
+    paletted = demuxer.kind not in STREAMED and not units.known
+    notes, palettes = bytearray(), [(0, b"")]
+    spans: dict[int, StreamSpan] = defaultdict(StreamSpan)
+    tail: deque[list[bytes]] = deque(maxlen=2)
+    others = latest = reached = 0
     for count, packet in enumerate(demuxer.packets()):
-        reached = (reached if packet.pos is None else packet.pos) + packet.size
-        last[packet.stream_index] = packet
+        position = demuxer.position(packet)
+        latest = (latest if position < 0 else position) + packet.size
+        reached = max(reached, latest)
         if count % 256 == 0:
-            progress(min(reached / demuxer.size, 1.0), f"Indexing {demuxer.path.name}")
-        if packet.stream is demuxer.video:
-            notes += _note(demuxer.kind, units, packet, others)
-            others = 0
-        else:
+            progress(min(reached / size, 1.0), f"Indexing {demuxer.path.name}")
+        if not demuxer.is_video(packet):
+            if demuxer.track.channel is None or demuxer.is_sound(packet):
+                spans[packet.stream_index].add(packet)
             others += packet.size
+            continue
+        spans[packet.stream_index].add(packet)
+        if paletted and (colours := palette.stated_in(packet)) and colours != palettes[-1][1]:
+            palettes.append((len(notes) // _NOTE.itemsize, colours))
+        data = bytes(packet)
+        if packet.is_keyframe and demuxer.kind in STREAMED:
+            tail.append([data])
+        elif tail:
+            tail[-1][_TAIL_PACKETS:] = [data]
+        notes += _note(demuxer.kind, units, packet, data, position, others)
+        others = 0
         if len(notes) > MAX_FRAMES * _NOTE.itemsize:
             raise diagnosis.too_long(demuxer.path, f"{MAX_FRAMES:,} frames")
     noted = np.frombuffer(notes, _NOTE)
@@ -72,19 +141,26 @@ def read_table(demuxer: Demuxer, progress: Progress) -> Table:
         hidden=noted["hidden"].copy(),
         broken=broken & (not _is_vendor_quirk(broken, noted["key"])),
         others=noted["others"].copy(),
-        end=max(map(_end, last.values()), default=0.0),
-        unread=demuxer.size - reached,
-        has_sound=any(each.stream.type == "audio" for each in last.values()),
+        breaks=noted["breaks"].copy(),
+        missing=noted["missing"].astype(int),
+        period=units.period,
+        palettes=palettes[1:],
+        tail=list(tail),
+        spans=dict(spans),
+        sightings=watch.others,
+        reached=reached,
     )
 
 
-def _note(kind: str, units: Units, packet: av.Packet, others: int) -> bytes:
-    data, stamp = bytes(packet), _stamp(kind, packet)
-    zeros = units.has_zeros(data)
+def _note(
+    kind: str, units: Units, packet: av.Packet, data: bytes, position: int, others: int
+) -> bytes:
+    stamp, zeros = _stamp(kind, packet), units.has_zeros(data)
     # A transport stream is also marked corrupt where two good files were simply joined.
     cut = packet.is_corrupt and kind not in ("mpegts", "mpeg")
+    broken = units.are_broken(data, zeros)
     return _pack(
-        -1 if packet.pos is None else packet.pos,
+        position,
         UNKNOWN if stamp is None else stamp,
         len(data),
         units.filler(data),
@@ -93,8 +169,9 @@ def _note(kind: str, units: Units, packet: av.Packet, others: int) -> bytes:
         packet.is_keyframe,
         packet.is_corrupt or zeros,
         packet.is_discard,
-        cut or units.are_broken(data, zeros),
+        cut or broken,
         min(others, 0xFFFFFFFF),
+        *units.continuity(data, broken),
     )
 
 
@@ -114,8 +191,12 @@ def _stamp(kind: str, packet: av.Packet) -> int | None:
     return None if kind in ("mpeg", "mpegts") and packet.pos is None else packet.pts
 
 
-def _end(packet: av.Packet) -> float:
-    return float(((packet.pts or 0) + (packet.duration or 0)) * packet.time_base)
+def _seconds(packet: av.Packet | None) -> float | None:
+    return None if packet is None or packet.pts is None else float(packet.pts * packet.time_base)
+
+
+def _length(packet: av.Packet | None) -> float:
+    return float((packet.duration or 0) * packet.time_base) if packet else 0.0
 
 
 def _restamp_avi(video: av.VideoStream, rows: np.ndarray) -> None:
@@ -135,4 +216,6 @@ def _oversized(rows: np.ndarray) -> np.ndarray:
     """
     keys = rows["size"][rows["key"]]
     large = max(np.percentile(keys, 90, method="lower") if len(keys) else np.inf, 1024)
-    return rows["size"] > 4 * max(large, np.percentile(rows["size"], 99, method="lower"))
+    sizes = rows["size"].copy()
+    sizes[-1] -= rows["filler"][-1]  # a file of fixed size is blank after its last frame
+    return sizes > 4 * max(large, np.percentile(sizes, 99, method="lower"))

@@ -11,6 +11,7 @@ PAUSE_INTERVALS = 8  # ...and for this many usual intervals: nothing was recorde
 POOR_INTERVAL = 1 / 3.5
 _POOR_SECONDS = 2.0
 _LEAST_STEP = 0.002  # frames that share a timestamp are set this far apart
+CROWDED = 1 / 65  # frames closer than this may have arrived together
 REORDER_FRAMES = 16  # how far H.264 and H.265 can move a frame from its place
 
 
@@ -46,8 +47,7 @@ def to_times(stamps: np.ndarray, interval: float) -> np.ndarray:
     Unknown stamps are filled in, a single outlier is ignored, and a jump back counts as one
     interval.
     """
-    stamps = _filled(without_spikes(stamps), interval)
-    steps = np.diff(stamps)
+    steps = np.diff(filled(stamps, interval))
     back = np.flatnonzero(steps < -max(np.median(steps) if len(steps) else 0.0, _LEAST_STEP))
     steps[back] = usual_steps(steps, back).clip(_LEAST_STEP)
     floor = np.arange(len(stamps)) * _LEAST_STEP
@@ -112,8 +112,12 @@ def without_spikes(stamps: np.ndarray) -> np.ndarray:
     return stamps
 
 
-def _filled(stamps: np.ndarray, interval: float) -> np.ndarray:
-    """Spread unknown stamps evenly between known ones, but not across a pause or a jump."""
+def filled(stamps: np.ndarray, interval: float) -> np.ndarray:
+    """Spread unknown stamps evenly between known ones, but not across a pause or a jump.
+
+    A single outlier counts as unknown.
+    """
+    stamps = without_spikes(stamps)
     known = np.flatnonzero(np.isfinite(stamps))
     if len(known) == len(stamps):
         return stamps

@@ -10,9 +10,7 @@ import numpy as np
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from affray.footage.demuxer import Demuxer
 from affray.footage.index import Index
-from affray.footage.probe import sound_stream
 
 FFMPEG = av.ffmpeg_version_info
 TICK = Fraction(1, 90_000)
@@ -38,9 +36,8 @@ def sound_layout(index: Index) -> Layout | None:
     """The layout closest to the recording's own that every player supports."""
     if not index.format.sound:
         return None
-    with Demuxer(index.path, kind=index.format.container) as demuxer:
-        stream = sound_stream(demuxer)
-        if stream is None:
+    with index.open() as demuxer:
+        if (stream := demuxer.sound) is None:
             return None
         return stream.rate if stream.rate in _AAC_RATES else 48_000, min(stream.channels, 2)
 

@@ -1,19 +1,18 @@
 """What the reviewer says about a case, its cameras and its recordings."""
 
 import math
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from affray.case.case import Case
 from affray.case.clock import LARGEST_ERROR, time_zone
 from affray.case.known import remember
-from affray.case.records import BurntIn, Camera, Facts, Part, Recording, Watched, new_id
+from affray.case.records import BurntIn, Camera, new_id
 from affray.case.store import Change
 from affray.core.errors import AffrayError
 from affray.core.geometry import Zone
 from affray.core.progress import Progress, silent
-from affray.footage.index import Index, Overrides, read_index
+from affray.footage.index import Overrides, read_index
 
 
 class Settings:
@@ -93,7 +92,7 @@ class Settings:
             marked = {part.recording for mark in marks for part in (*mark.parts, *mark.flagged)}
             for recording in map(self._case.recording, recordings):
                 if recording.id in marked:
-                    name = recording.path.name
+                    name = recording.name
                     raise AffrayError(f"{name} has verdicts or bookmarks. Remove those first.")
                 change.delete(recording)
                 change.log("removed", recording=recording.id, path=recording.path)
@@ -103,14 +102,10 @@ class Settings:
     def set_overrides(self, key: str, overrides: Overrides, progress: Progress = silent) -> None:
         """Slow: it reads through the file. Marks stay on their frames, whose times may move."""
         self._case.index(key, progress)  # refuses a file that is missing or changed
-        recording = replace(self._case.recording(key), overrides=overrides)
-        index = read_index(recording.path, overrides, progress)
+        recording = self._case.recording(key)
+        index = read_index(recording.path, overrides, progress, recording.track)
         recording.identity.confirm(recording.path)
-        self._case.scans.save_index(recording, index)
-        with self._case.change() as change:
-            _retime(change, change.before.recordings[key], index)
-            change.update(recording, overrides=overrides, facts=Facts.of(index))
-            change.log("overrides", recording=key, overrides=overrides)
+        self._case.keep_index(self._case.recording(key), index)
 
     def _set_details(self, action: str, **values: Any) -> None:
         with self._case.change() as change:
@@ -139,19 +134,3 @@ def _drop_unused_cameras(change: Change) -> None:
     for camera in change.after.cameras.values():
         if camera.id not in used:
             change.delete(camera)
-
-
-def _retime(change: Change, recording: Recording, index: Index) -> None:
-    def timed(parts: tuple[Part, ...]) -> tuple[Part, ...]:
-        key = recording.id
-        return tuple(Part.of(key, it.frames, index) if it.recording == key else it for it in parts)
-
-    same_picture = replace(recording.overrides, rate=None) == replace(index.overrides, rate=None)
-    for mark in change.before.marks.values():
-        if any(part.recording == recording.id for part in (*mark.parts, *mark.flagged)):
-            box = mark.box if same_picture else None
-            change.update(mark, parts=timed(mark.parts), flagged=timed(mark.flagged), box=box)
-    if watched := change.before.of(Watched).get(recording.id):
-        change.update(watched, parts=timed(watched.parts))
-    if reading := recording.burnt_in:
-        change.update(recording, burnt_in=reading._replace(time=float(index.times[reading.frame])))

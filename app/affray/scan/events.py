@@ -8,6 +8,7 @@ from typing import NamedTuple
 from affray.core.coverage import Stretch
 from affray.core.span import Span
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
+from affray.footage.track import FIRST, Track
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Job:
     load_index: Callable[[], Index | None] | None = None  # called only when its turn comes
     # The keys of the stages to run, each with the numbers of its chunks that are done. None is all.
     stages: Mapping[str, Set[int]] | None = None
+    track: Track = FIRST
 
 
 class Analysis(NamedTuple):

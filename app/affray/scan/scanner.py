@@ -230,7 +230,8 @@ class Scanner:
         if step == "hash":
             return Task(self._tickets, tasks.hash_file, (scan.job.path,))
         if step == "index" or scan.index is None:
-            return Task(self._tickets, tasks.index_file, (scan.job.path, scan.job.overrides))
+            job = scan.job
+            return Task(self._tickets, tasks.index_file, (job.path, job.overrides, job.track))
         chunk = scan.chunks[step]
         arguments = scan.index.excerpt(chunk.reach), chunk, self._due(scan, step), self._thorough
         return Task(self._tickets, tasks.analyse, (*arguments, may_wait))
@@ -242,10 +243,11 @@ class Scanner:
         return [key for key, done in scan.job.stages.items() if number not in done]
 
     def _index_key(self, scan: _Scan) -> tuple[object, ...]:
-        return scan.sha256, scan.job.overrides, scan.job.path  # the clock can come from the path
+        job = scan.job
+        return scan.sha256, job.track, job.overrides, job.path  # the clock can come from the path
 
     def _chunk_key(self, scan: _Scan, number: int, stage: str) -> tuple[object, ...]:
-        return scan.sha256, scan.job.overrides, self._thorough, stage, number
+        return scan.sha256, scan.job.track, scan.job.overrides, self._thorough, stage, number
 
     def _put_in_cache(self, scan: _Scan, step: Step, value: Any) -> None:
         if step == "index":

@@ -14,6 +14,7 @@ from affray.detect.protocols import Stage
 from affray.footage import diagnosis
 from affray.footage.index import Index, Overrides, read_index
 from affray.footage.reader import Reader
+from affray.footage.track import Track
 from affray.scan.chunks import Chunk
 from affray.scan.events import Analyses, Analysis
 
@@ -38,8 +39,10 @@ def hash_file(_: Stages, progress: Progress, path: Path) -> str:
         raise diagnosis.unreachable(path, error) from error
 
 
-def index_file(_: Stages, progress: Progress, path: Path, overrides: Overrides) -> Index:
-    return read_index(path, overrides, progress)
+def index_file(
+    _: Stages, progress: Progress, path: Path, overrides: Overrides, track: Track
+) -> Index:
+    return read_index(path, overrides, progress, track)
 
 
 def analyse(

@@ -137,7 +137,7 @@ class FootageList(QWidget):
 
 def _fill(entry: QTreeWidgetItem, source: Source) -> None:
     word, icon, colour = _status_style(source)
-    entry.setText(0, source.path.name)
+    entry.setText(0, source.recording.name)
     entry.setIcon(0, theme.icon(icon, colour))
     entry.setText(1, word)
     entry.setForeground(1, theme.MUTED if colour == theme.GREEN else colour)

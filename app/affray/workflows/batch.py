@@ -3,6 +3,7 @@
 Files outside a case go through a temporary one, so both get their results from the same code.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,6 +36,11 @@ class RecordingResult:
     coverage: Sequence[Stretch] = ()
     curves: Mapping[str, Scores] = field(default_factory=dict)  # by topic
     flags: Mapping[str, list[Flag]] = field(default_factory=dict)  # likewise
+    number: int = 1  # among the recordings of its file
+
+    @property
+    def title(self) -> str:
+        return f"{self.path}" + f" (recording {self.number})" * (self.number > 1)
 
     @property
     def status(self) -> Literal["complete", "partial", "unreadable"]:
@@ -51,7 +57,7 @@ class RecordingResult:
 
 class BatchResult(NamedTuple):
     scoring: Scoring  # of violence
-    recordings: list[RecordingResult]  # in the order of the paths
+    recordings: list[RecordingResult]  # in the order of the paths, and within a file by number
     skipped: list[Path]  # plainly not footage
 
 
@@ -80,12 +86,15 @@ def scan_files(
                     change.update(recording, overrides=overrides)
         Scanning(review, pool).run(part(progress, 0.02, 1.0))
         board = review.refresh()
-    results = [
-        RecordingResult(path, added.refused[path])
-        if path in added.refused
-        else _result(path, board.sources[added.recordings[path]], board.scorings)
-        for path in added.files
-    ]
+    files = defaultdict(list)
+    for source in sorted(board.sources.values(), key=lambda it: it.recording.track.number):
+        files[source.recording.file_id].append(source)
+    results = []
+    for path in added.files:
+        if path in added.refused:
+            results.append(RecordingResult(path, added.refused[path]))
+        else:
+            results += [_result(path, it, board.scorings) for it in files[added.recordings[path]]]
     return BatchResult(board.scorings[DEFAULT_TOPIC.id], results, added.skipped)
 
 
@@ -102,6 +111,7 @@ def _result(path: Path, source: Source, scorings: Mapping[str, Scoring]) -> Reco
         warnings=source.warnings,
         coverage=source.coverage,
         curves=source.curves,
+        number=recording.track.number,
         flags={
             topic: find_flags(source.curves[topic], it.threshold_in_use, it.topic.join_seconds)
             for topic, it in scorings.items()

@@ -20,18 +20,18 @@ from affray.export.clips import Clip
 from affray.export.destination import Destination
 from affray.export.exhibit import Excerpt, Exhibit
 from affray.export.redaction import Mask, Redaction, RedactionMode
-from affray.footage.index import read_index
+from affray.footage.index import read_numbered
 from affray.footage.picture import Shape
 from affray.review.items import Place
 from affray.review.redacting import has_redaction, redactions_of
 from affray.review.session import Review
 
 
-def file_exhibit(path: Path, progress: Progress = silent) -> Exhibit:
+def file_exhibit(path: Path, progress: Progress = silent, number: int = 1) -> Exhibit:
     """A file that is in no case. Its clock is the recorder's, uncorrected."""
-    index = read_index(path, progress=progress)
+    index = read_numbered(path, number, progress)
     clock = CorrectedClock.stated(index.clock) if index.clock else None
-    return Exhibit(index, guess_camera(index.path).name, clock)
+    return Exhibit(index, guess_camera(index.path).name + f" #{number}" * (number > 1), clock)
 
 
 def case_exhibit(
@@ -61,13 +61,15 @@ def case_excerpts(
     ]
 
 
-def recording_at(review: Review, path: Path) -> str:
+def recording_at(review: Review, path: Path, number: int = 1) -> str:
     """The id of the recording at a path. A changed file that was added again has two."""
     recordings = review.case.records.recordings.values()
     found = [it for it in recordings if it.path.resolve() == path.resolve()]
     if not found:
         raise AffrayError(f"{path} is not in the case. Scan it into the case first.")
-    return min(found, key=lambda it: it.presence is not Presence.PRESENT).id
+    if not (numbered := [it for it in found if it.track.number == number]):
+        raise AffrayError(f"The case has no recording {number} of {path}.")
+    return min(numbered, key=lambda it: it.presence is not Presence.PRESENT).id
 
 
 def export_clip(

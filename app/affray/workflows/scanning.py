@@ -42,6 +42,7 @@ class _Ticket(NamedTuple):
     recording: str
     scan: str
     path: Path
+    reader: str
 
 
 class Scanning:
@@ -145,9 +146,9 @@ class Scanning:
         board = self._review.refresh()
         under_way = {ticket.recording for ticket in self._queued}
         due = {
-            _Ticket(source.id, scan_name(source.recording, board.details), source.path): source
-            for source, *_ in board.timeline.slots.values()
-            if self._is_due(source, source.id in under_way)
+            _Ticket(it.id, scan_name(it.recording, board.details), it.path, it.recording.reader): it
+            for it, *_ in board.timeline.slots.values()
+            if self._is_due(it, it.id in under_way)
         }
         self._tried &= due.keys()  # so a drive that comes back is tried again
         return {ticket: source for ticket, source in due.items() if ticket not in self._tried}
@@ -164,10 +165,11 @@ class Scanning:
     def _job(self, scan: str, source: Source) -> Job:
         recording = source.recording
         digest = None if intake.needs_hash(recording) else recording.sha256
-        stored = partial(self._stored_index, recording) if recording.facts else None
+        current = recording.facts and not (recording.read_by_other_code and self._due_for(source))
+        stored = partial(self._stored_index, recording) if current else None
         keys = {key for detector in self._due_for(source) for key in stage_keys(detector)}
         done = {key: self._case.scans.chunks(scan, key) for key in keys}
-        return Job(recording.path, recording.overrides, digest, stored, done)
+        return Job(recording.path, recording.overrides, digest, stored, done, recording.track)
 
     def _stored_index(self, recording: Recording) -> Index | None:
         """Hashing may have shown meanwhile that a file which was touched is still the same."""
@@ -250,6 +252,8 @@ class Scanning:
             detector
             for topic, detector in self._detectors.items()
             if not source.is_scanned_for(topic)
+            # Gaps that other code found may be all that covers it, and may be wrong.
+            or (source.recording.read_by_other_code and not source.results[topic].stages)
         ]
 
     def _is_due(self, source: Source, under_way: bool) -> bool:

@@ -34,6 +34,7 @@ from affray.review.items import Place, mark_item, windows_in
 from affray.review.session import Review, open_paths
 from affray.review.sources import Source
 from affray.review.verdicts import Verdicts
+from affray.workflows.exporting import recording_at
 
 _TEACHING = (MarkKind.INCIDENT, MarkKind.FALSE_ALARM)
 
@@ -53,7 +54,12 @@ def sync_library(review: Review, progress: Progress = silent) -> list[str]:
 
 
 def label(
-    file: Path, span: Span, violent: bool, case: Path | None, progress: Progress = silent
+    file: Path,
+    span: Span,
+    violent: bool,
+    case: Path | None,
+    progress: Progress = silent,
+    number: int = 1,
 ) -> LibraryClip:
     """Give a stretch of one file its verdict, and put it in the library."""
     if file.is_dir():
@@ -63,6 +69,9 @@ def label(
             raise AffrayError(f"{file} is not a recording.")
         [key] = review.added.recordings.values()
         intake.verify(review.case, review.case.recording(key), part(progress, 0.1, 0.3))
+        if number > 1:
+            review.index(key)  # which brings the file's further recordings into the case
+            key = recording_at(review, review.case.recording(key).path, number)
         _check_range(review.index(key, part(progress, 0.3, 0.5)), span)
         item = review.verdicts.add([Place(key, span)], _kind(violent), topic=VIOLENCE.id)
         problems = sync_library(review, part(progress, 0.5, 1.0))

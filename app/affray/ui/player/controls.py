@@ -131,7 +131,7 @@ class Controls(QWidget):
         source, (recording, time) = self._playhead.slot.source, self._playhead.moment
         view, clock = self._wall.active, source.clock
         shot = view.shot if self._playhead.direction else view.shot_at(recording, time)
-        details = [source.path.name]
+        details = [source.recording.name]
         if shot and shot.index and shot.index is view.index_of(recording):
             time = shot.span.start
             details.insert(0, f"frame {shot.index.frame_at(time):,}")

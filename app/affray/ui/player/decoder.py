@@ -68,7 +68,13 @@ class Readers:
         self._reader: Reader | None = None
 
     def of(self, recording: Recording) -> Reader:
-        key = recording.id, recording.path, recording.overrides, recording.presence
+        key = (
+            recording.id,
+            recording.path,
+            recording.overrides,
+            recording.presence,
+            recording.reader,
+        )
         if self._reader is None or key != self._key:
             self.close()
             self._key, self._reader = key, Reader(self._index_of(recording.id))
@@ -93,7 +99,7 @@ class Decoder:
         source, time, appearance, pace = request
         self._coming = []
         if source.recording.facts is None:
-            picture = first_picture(source.path, source.recording.overrides)
+            picture = first_picture(source.path, source.recording.overrides, source.recording.track)
             return Shot(_image(picture, None, appearance), picture.shape.size, Span(0.0, 0.0), None)
         reader = self.readers.of(source.recording)
         if reader is not self._reader:
