@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QApplication, QTreeWidget
+from PySide6.QtWidgets import QApplication, QMessageBox, QTreeWidget
 from pytestqt.qt_compat import qt_api
 from pytestqt.qtbot import QtBot
 
@@ -126,11 +126,19 @@ def test_from_a_folder_to_a_verified_package(user, handed_over, tmp_path):
     user.until(lambda: user.dialog().canvas.image)
     drag_across(user, user.dialog().canvas, (0.4, 0.4), (0.6, 0.8))
     user.click_button("Save")
+    user.click_button("Clear them unseen")
 
     package = tmp_path / "package"
     user.press("Ctrl+E")
     user.type(str(package), into=user.dialog().path)
     user.press("Return")
+
+    # The fight has to be cleared too before the package goes out.
+    user.until(lambda: isinstance(QApplication.activeModalWidget(), QMessageBox))
+    user.click_button("Open in the editor")
+    user.until(lambda: user.dialog().canvas.image)
+    user.click_button("Save")
+    user.click_button("Clear them unseen")
     seal = user.read_message().split()[-1]
     report = pdf_text(package / "report.pdf")
     for fact in ("CR/0412", "=First blow", "ahead by 1:00:00", "Unreadable", "not footage: 1 file"):
