@@ -31,7 +31,8 @@
 #let topics = by("topic", data.topics)
 #let several = data.topics.len() > 1
 // With one topic, the summary names it once and the rows need not.
-#let about(row) = if several and row.topic != none [ #quiet[(#topics.at(row.topic).first().noun)]]
+#let about(row) = if row.topic == "camera" [ #quiet[(tampering)]] else if several and row.topic != none [ #quiet[(#topics.at(row.topic).first().noun)]]
+#let tampered = data.camera_events.filter(row => row.verdict != "false_alarm")
 #let unrecorded = data.coverage.filter(row => row.state == "not_recorded" and row.topic == data.topics.first().topic)
 
 #let stills = by-view(data.stills.enumerate().map(((place, row)) => (..row, picture: str(place) + ".jpg")))
@@ -128,6 +129,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
     in the form [U+…]. The JSON table has the text as typed.
   ],
   if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
+  if tampered != () [*A camera seems to go blind or be turned away* #count(tampered.len(), "time") (@tampering).],
   if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
   ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #misses(topic)]),
 ).filter(line => line != none)))
@@ -203,7 +205,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
     ("Same event as", first.same_event_as),
     ("Marked by", [
       #typed(first.author), #first.decided,
-      #if first.flag_score == none [without a flag] else [from a moment that the model scored #decimal(first.flag_score)]
+      #if first.topic == "camera" [from a change in the camera's view] else if first.flag_score == none [without a flag] else [from a moment that the model scored #decimal(first.flag_score)]
     ]),
     ..if exported == () { (("Clip", [None has been exported]),) } else { exported.map(rows => ("Clip", clip(rows))) },
   ))
@@ -256,6 +258,15 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   empty: [Every second of the recordings that could be read was analysed or found idle.],
 )
 #if unread != () [Not read at all: #named(unread). @sources gives the causes.]
+
+#if data.camera_events != () [
+  == Cameras that go blind or are turned away <tampering>
+  #listing(
+    data.camera_events, "camera_events.csv", ("Camera", "Source and file time", "Clock", "What the scan saw", "Verdict"),
+    row => (camera(row), [#row.source, #stretch(row)], clock(row), row.reason, row.verdict.replace("_", " ")),
+    columns: (1fr, auto, auto, 1.6fr, auto),
+  )
+]
 
 #if data.left_out != () [== Files that are not in the case]
 #if refused != () {
@@ -379,7 +390,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
     ("Model" + about(topic), [#typed(topic.model) \ #hash(topic.model_sha256)]),
     ("Threshold", [#decimal(topic.threshold) #quiet[(the model's own is #decimal(topic.model_threshold))]]),
   )}).join(),
-  ("Scan", if case.model == none { none } else if case.thorough [Thorough: every stretch was decoded] else [Stretches that seemed still were judged idle without a full decode]),
+  ("Scan", if case.model == none { none } else if case.thorough [Thorough: every stretch was decoded] else [Idle only where the recorded data was too little to hold a moving figure. The rest was decoded]),
   ("Software", case.software),
   ("Audit log", [
     #case.log_entries entries.

@@ -11,9 +11,12 @@ from affray.case import audit, models, upgrades
 from affray.case.known import recent_cases
 from affray.case.records import MarkKind
 from affray.case.redactions import Redactions
+from affray.case.scans import Result, ScoredChunk, scan_name
+from affray.core.coverage import State, Stretch, cover
 from affray.core.documents import to_json
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
+from affray.core.flags import Scores
 from affray.detect.violence import versions
 from affray.detect.violence.model import load_model
 from affray.export import package
@@ -59,6 +62,13 @@ def as_in_0_1_0(saved):
     return [plainly(box) | {"seen": plainly(*saved.cleared)} for box in saved.boxes]
 
 
+def without_idle(recording):
+    """0.1.0 called a stretch idle on too little evidence, so it has yet to be analysed."""
+    coverage = [Stretch(start, end, State(state)) for start, end, state in recording["coverage"]]
+    kept = cover(recording["duration"], (it for it in coverage if it.state is not State.IDLE))
+    return recording | {"coverage": plainly([stretch[:3] for stretch in kept])}
+
+
 def dump(path):
     with closing(sqlite3.connect(path)) as sql:
         return [*sql.iterdump(), sql.execute("PRAGMA user_version").fetchone()]
@@ -97,7 +107,7 @@ def test_a_case_opens_whole(sample, name):
         }
         for source in sorted(board.sources.values(), key=lambda source: source.path.name)
     ]
-    assert plainly(recordings) == expected["recordings"]
+    assert plainly(recordings) == list(map(without_idle, expected["recordings"]))
 
     def parts(parts):
         return [
@@ -196,6 +206,26 @@ def test_an_unfinished_scan_is_not_mixed_with_this_versions(sample):
     assert np.array_equal(
         sources["ch04"].curves["violence"].values, fresh.curves["violence"].values
     )
+
+
+def test_old_flags_stay_until_a_new_scan_reaches_them(sample):
+    """As for a recording of 0.1.0 that has an idle stretch, and is therefore scanned afresh."""
+    with Review(sample / "case") as review:
+        board = review.refresh()
+        flag = board.queue("time", kinds=[MarkKind.UNREVIEWED])[-1]
+        source = board.sources[flag.recording]
+        scan, scoring = scan_name(source.recording, board.details), board.scorings["violence"]
+
+        def reach(number, start, end):
+            chunk = ScoredChunk([Stretch(start, end, State.ANALYSED)], Scores.join([]))
+            review.case.scans.save_result(scoring, scan, Result(("new",), {number: chunk}))
+            return review.refresh()
+
+        assert flag.key in reach(0, 0.0, 0.5).items
+        assert review.board.sources[source.id].unanalysed == [(0.5, source.duration)]
+        with Review(sample / "case") as again:
+            assert flag.key in again.board.items
+        assert flag.key not in reach(1, 0.5, source.duration).items
 
 
 def test_a_new_scan_is_offered_until_it_is_made(sample):

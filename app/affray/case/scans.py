@@ -5,11 +5,12 @@ holds up a verdict.
 """
 
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,8 +22,9 @@ from affray.case.upgrades import SCANS_UPGRADES
 from affray.core.coverage import Stretch
 from affray.core.documents import pack, unpack
 from affray.core.errors import AffrayError
-from affray.core.flags import Scores
-from affray.core.span import Span
+from affray.core.flags import Scores, centred_in
+from affray.core.sight import NO_SIGHT, Sight
+from affray.core.span import Span, merge
 from affray.footage.index import Index
 from affray.scan.events import Analyses
 
@@ -32,11 +34,11 @@ _REGION = np.dtype([("spans", "<f8", 2), ("boxes", "<i4", 4), ("values", "<f8")]
 _SCHEMA = [
     "CREATE TABLE indexes (reading TEXT PRIMARY KEY, body BLOB)",
     "CREATE TABLE chunks (scan TEXT, stage TEXT, number INTEGER, start REAL, end REAL,"
-    " coverage BLOB, output BLOB, UNIQUE (scan, stage, number))",
+    " coverage BLOB, output BLOB, sight BLOB, UNIQUE (scan, stage, number))",
     "CREATE INDEX chunks_by_time ON chunks (scan, stage, end, start, number)",
     "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, model TEXT,"
-    " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB,"
-    " UNIQUE (topic, model, scan, number))",
+    " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB, sight BLOB,"
+    " UNIQUE (topic, model, scan, stages, number))",
 ]
 
 T = TypeVar("T")
@@ -45,6 +47,7 @@ T = TypeVar("T")
 class ScoredChunk(NamedTuple):
     coverage: list[Stretch]
     regions: Scores
+    sight: Sight = NO_SIGHT
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +56,20 @@ class Result:
 
     stages: tuple[str, ...] = ()  # their keys
     chunks: Mapping[int, ScoredChunk] = field(default_factory=dict)
+    earlier: Scores | None = None  # from other stages, such as an earlier version's
 
     @cached_property
     def regions(self) -> Scores:
-        return Scores.join(chunk.regions for chunk in self.chunks.values())
+        """Earlier ones stay until the scan reaches them, so that no flag vanishes meanwhile."""
+        parts = [chunk.regions for chunk in self.chunks.values()]
+        if self.earlier:
+            reached = merge(stretch.span for stretch in self.coverage)
+            parts.append(self.earlier[~centred_in(self.earlier.spans, reached)])
+        return Scores.join(parts)
+
+    @cached_property
+    def sight(self) -> Sight:
+        return Sight.join(chunk.sight for chunk in self.chunks.values())
 
     @property
     def coverage(self) -> list[Stretch]:
@@ -105,11 +118,11 @@ class Scans:
 
     def save_chunk(self, scan: str, number: int, analyses: Analyses) -> None:
         rows = [
-            (scan, stage, number, *span, pack(coverage), output)
-            for stage, (span, coverage, output) in analyses.items()
+            (scan, stage, number, *span, pack(coverage), output, pack(sight))
+            for stage, (span, coverage, output, sight) in analyses.items()
         ]
         with self._database.transaction() as sql:
-            sql.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            sql.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def chunks(self, scan: str, stage: str) -> set[int]:
         """The numbers of the chunks for which a stage's output is stored."""
@@ -120,6 +133,11 @@ class Scans:
         query = "SELECT coverage FROM chunks WHERE scan = ? AND stage = ? AND number = ?"
         [(body,)] = self._database.rows(query, scan, stage, number)
         return unpack(body, list[Stretch], self._database.path)
+
+    def sight(self, scan: str, stage: str, number: int) -> Sight:
+        query = "SELECT sight FROM chunks WHERE scan = ? AND stage = ? AND number = ?"
+        [(body,)] = self._database.rows(query, scan, stage, number)
+        return unpack(body, Sight, self._database.path)
 
     def output(self, scan: str, stage: str, number: int, kind: type[T]) -> T:
         return self._output(scan, stage, number, kind)
@@ -134,21 +152,21 @@ class Scans:
             yield self.output(scan, stage, number, kind)
 
     def save_result(self, scoring: Scoring, scan: str, result: Result) -> None:
-        """Add chunks. Any from other stages are dropped, so that two methods are never mixed."""
+        """Add chunks. Those from other stages then no longer count as scanned."""
         self._save_result(scoring.id, scoring.model_sha256, scan, result)
 
     def _save_result(self, topic: str, model: str, scan: str, result: Result) -> None:
         owner = topic, model, scan, " ".join(result.stages)
         rows = [
-            (*owner, number, pack(coverage), _to_bytes(regions))
-            for number, (coverage, regions) in result.chunks.items()
+            (*owner, number, pack(coverage), _to_bytes(regions), pack(sight))
+            for number, (coverage, regions, sight) in result.chunks.items()
         ]
         with self._database.transaction() as sql:
-            sql.execute(
-                "DELETE FROM scores WHERE topic = ? AND model = ? AND scan = ? AND stages != ?",
-                owner,
-            )
-            sql.executemany("REPLACE INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+            if result is _DROPPED:
+                sql.execute(
+                    "DELETE FROM scores WHERE topic = ? AND model = ? AND scan = ?", owner[:3]
+                )
+            sql.executemany("REPLACE INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def drop_result(self, scoring: Scoring, scan: str) -> None:
         """An empty chunk from no stage takes its place, by which other windows learn of it."""
@@ -164,7 +182,8 @@ class Scans:
         """Read the scores that are new. A result without any stays the same object."""
         models = _models(scorings)
         query = (
-            "SELECT id, topic, scan, stages, number, coverage, regions FROM scores WHERE id > ?"
+            "SELECT id, topic, scan, stages, number, coverage, regions, sight FROM scores"
+            " WHERE id > ?"
             f" AND (+topic, +model) IN (VALUES {', '.join(['(?, ?)'] * len(models))}) ORDER BY id"
         )
         with self._lock:
@@ -188,15 +207,22 @@ class Scans:
         return unpack(body, kind, self._database.path)
 
     def _extended(self, results: Results, rows: Sequence[tuple]) -> Results:
-        fresh: dict[tuple[str, str, str], dict[int, ScoredChunk]] = defaultdict(dict)
-        for _, topic, scan, stages, number, packed, regions in rows:
-            coverage = unpack(packed, list[Stretch], self._database.path)
-            fresh[topic, scan, stages][number] = ScoredChunk(coverage, _from_bytes(regions))
-        results = dict(results)
-        for (topic, scan, stages), chunks in fresh.items():
+        results, path = dict(results), self._database.path
+        by_scan = sorted(rows, key=itemgetter(1, 2))  # within a scan, still in the order of saving
+        for (topic, scan, stages), group in groupby(by_scan, itemgetter(1, 2, 3)):
+            chunks = {
+                number: ScoredChunk(
+                    unpack(coverage, list[Stretch], path),
+                    _from_bytes(regions),
+                    unpack(sight, Sight, path),
+                )
+                for *_, number, coverage, regions, sight in group
+            }
             keys, old = tuple(stages.split()), results.get((topic, scan), NOTHING)
-            kept = old.chunks if old.stages == keys else {}
-            results[topic, scan] = Result(keys, {**kept, **chunks})
+            if old.stages == keys:
+                results[topic, scan] = replace(old, chunks={**old.chunks, **chunks})
+            else:
+                results[topic, scan] = Result(keys, chunks, old.regions if keys else None)
         return results
 
 

@@ -9,6 +9,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import msgpack
+
 from affray.case import audit
 from affray.case.version_1_log import altered_records
 from affray.core.errors import AffrayError
@@ -55,26 +57,35 @@ def _redactions_to_2(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _scans_to_2(sql: sqlite3.Connection) -> None:
-    """Version 1 had one stage, whose key stood in the middle of the scan's name."""
+    """Version 1 had one stage, whose key stood in the middle of the scan's name.
+
+    It called a stretch idle if its keyframes were alike, which proves nothing.
+    """
+    sql.create_function("without_idle", 1, _without_idle)
+    no_sight = f"x'{msgpack.encode([[], [], []]).hex()}'"
     sql.create_function("scan_of", 1, lambda name: " ".join(name.split()[::2]))
     sql.create_function("stage_of", 1, lambda name: name.split()[1])
     for statement in [
         "ALTER TABLE chunks RENAME TO old_chunks",
         "ALTER TABLE scores RENAME TO old_scores",
         "CREATE TABLE chunks (scan TEXT, stage TEXT, number INTEGER, start REAL, end REAL,"
-        " coverage BLOB, output BLOB, UNIQUE (scan, stage, number))",
+        " coverage BLOB, output BLOB, sight BLOB, UNIQUE (scan, stage, number))",
         "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, model TEXT,"
-        " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB,"
-        " UNIQUE (topic, model, scan, number))",
-        "INSERT INTO chunks SELECT scan_of(scan), stage_of(scan), number, start, end, coverage,"
-        " samples FROM old_chunks",
+        " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB, sight BLOB,"
+        " UNIQUE (topic, model, scan, stages, number))",
+        "INSERT INTO chunks SELECT scan_of(scan), stage_of(scan), number, start, end,"
+        f" without_idle(coverage), samples, {no_sight} FROM old_chunks",
         "INSERT INTO scores SELECT id, 'violence', model, scan_of(scan), stage_of(scan), number,"
-        " coverage, regions FROM old_scores",
+        f" without_idle(coverage), regions, {no_sight} FROM old_scores",
         "DROP TABLE old_chunks",
         "DROP TABLE old_scores",
         "CREATE INDEX chunks_by_time ON chunks (scan, stage, end, start, number)",
     ]:
         sql.execute(statement)
+
+
+def _without_idle(coverage: bytes) -> bytes:
+    return msgpack.encode([stretch for stretch in msgpack.decode(coverage) if stretch[2] != "idle"])
 
 
 CASE_UPGRADES = [_case_to_2]

@@ -42,6 +42,8 @@ def show(batch: BatchResult) -> None:
         for topic, flag in flags:
             times = " to ".join(map(format_time, flag.span))
             _echo(f"  {times}  score {flag.score:.2f}" + f"  {topic}" * (len(result.flags) > 1))
+        for event in result.camera_events:
+            _echo(f"  {' to '.join(map(format_time, event.span))}  {event.label}")
         for warning in result.warnings:
             _echo(f"  Warning: {warning}")
     for path in batch.skipped:
@@ -96,6 +98,7 @@ def _recording(result: RecordingResult) -> dict[str, object]:
         "warnings": list(result.warnings),
         "coverage": [_stretch(stretch) for stretch in result.coverage],
         "flags": [{"kind": topic, **flag._asdict()} for topic, flag in _flags(result)],
+        "camera_events": [event._asdict() for event in result.camera_events],
     }
 
 

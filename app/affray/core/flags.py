@@ -90,6 +90,15 @@ def find_flags(windows: Scores, threshold: float, join_seconds: float) -> list[F
     return flags
 
 
+def centred_in(windows: np.ndarray, spans: Iterable[Span]) -> np.ndarray:
+    """Which windows, of shape (n, 2) and in order, have their middle in one of the spans."""
+    middles = windows.mean(axis=1)
+    inside = np.zeros(len(windows), bool)
+    for span in spans:
+        inside[slice(*np.searchsorted(middles, span))] = True
+    return inside
+
+
 def box_at(windows: Scores, time: float) -> Box | None:
     """Where the action is at `time`, gliding from box to box along its track."""
     after = int(np.searchsorted(windows.spans[:, 0], time, side="right"))

@@ -106,6 +106,16 @@ class FlagRow(Where, _Labelled):
 
 
 @dataclass(frozen=True)
+class CameraEventRow(Where):
+    """A camera goes blind or is turned away."""
+
+    kind: str
+    cause: str | None
+    reason: str  # the kind and the cause in words
+    verdict: str
+
+
+@dataclass(frozen=True)
 class CoverageRow(Where):
     state: str
     topic: str
@@ -178,6 +188,7 @@ class Dossier:
     bookmarks: list[FindingRow]
     other_verdicts: list[FindingRow]
     unreviewed_flags: list[FlagRow]
+    camera_events: list[CameraEventRow]
     sources: list[SourceRow]
     left_out: list[LeftOutRow]
     cameras: list[CameraRow]

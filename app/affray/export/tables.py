@@ -14,6 +14,7 @@ from affray.core.coverage import State
 from affray.core.span import Span
 from affray.export.dossier import (
     AlterationRow,
+    CameraEventRow,
     CameraRow,
     CaseRow,
     CoverageRow,
@@ -29,7 +30,9 @@ from affray.export.exhibit import stamp
 from affray.export.privacy import Privacy
 from affray.footage.writer import FFMPEG
 from affray.review.board import Board
+from affray.review.items import lane_events
 from affray.review.sources import Source
+from affray.review.tampering import TOPIC, CameraEvent
 
 _LIBRARIES = ("av", "opencv-python-headless", "numpy", "typst")
 _SELF_PLAYING = ".exe"  # many recorders export footage inside its own player
@@ -76,6 +79,8 @@ class ReportTables:
         """`hashed` are the recordings whose every byte has just been checked."""
         board = self._board
         sources = [board.sources[key] for key in self._sources]
+        waiting = board.queue("score", kinds=[MarkKind.UNREVIEWED])
+        flags = [item for item in waiting if item.topic in board.scorings]
         return Dossier(
             case=self._case(log, redacted),
             topics=[_topic(scoring) for scoring in board.scorings.values()],
@@ -89,8 +94,13 @@ class ReportTables:
                     score=item.score or 0.0,
                     topic=item.topic,
                 )
-                for number, item in enumerate(board.queue("score", kinds=[MarkKind.UNREVIEWED]), 1)
+                for number, item in enumerate(flags, 1)
                 for place in item.parts
+            ],
+            camera_events=[
+                self._camera_event(source, event)
+                for lane in board.timeline.lanes.values()
+                for source, event in lane_events(lane)
             ],
             sources=[self._source(source, source.id in hashed) for source in sources],
             left_out=[
@@ -187,6 +197,22 @@ class ReportTables:
             for part in mark.parts
             for clock in [self._board.sources[part.recording].clock]
         ]
+
+    def _camera_event(self, source: Source, event: CameraEvent) -> CameraEventRow:
+        verdicts = (
+            mark.kind
+            for item in self._board.by_recording.get(source.id, ())
+            if item.topic == TOPIC and (mark := self._board.inputs.records.marks.get(item.key))
+            for part in (*mark.parts, *mark.flagged)
+            if part.recording == source.id and part.span.overlap(event.moment)
+        )
+        return CameraEventRow(
+            **self.where(source.id, event.span),
+            kind=event.kind,
+            cause=event.cause,
+            reason=event.label,
+            verdict=next(verdicts, MarkKind.UNREVIEWED),
+        )
 
     def _source(self, source: Source, hashed: bool) -> SourceRow:
         recording, facts, clock = source.recording, source.recording.facts, source.clock

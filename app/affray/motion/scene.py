@@ -50,6 +50,15 @@ class Window:
         steady = all(step.camera is STILL_CAMERA and not step.cut for step in self.changes)
         return self.motionless and steady and max(light) - min(light) <= LEAST_CHANGE
 
+    @cached_property
+    def picture(self) -> np.ndarray:
+        """The mean overview, as float32, in which noise and passers-by fade."""
+        overviews = [pyramid.overview for pyramid in self.pyramids[::2]]
+        total = np.zeros(overviews[0].shape, np.float32)
+        for overview in overviews:
+            cv2.accumulate(overview, total)
+        return cv2.blur(total / len(overviews), (3, 3))
+
     @property
     def choppy(self) -> bool:
         """Whether the motion is seen too seldom to be judged well."""

@@ -7,12 +7,14 @@ from typing import Literal, NamedTuple
 from affray.case.records import Details, LeftOut, MarkKind, Scoring, Watched
 from affray.case.scans import NOTHING, Results, scan_name
 from affray.case.store import Records
+from affray.core.flags import centred_in
 from affray.core.span import Span
+from affray.review import tampering
 from affray.review.items import (
     Item,
     answered,
     best_moments,
-    centred_in,
+    camera_items,
     flag_item,
     joined,
     mark_item,
@@ -132,6 +134,9 @@ def build(inputs: Inputs, last: Board | None = None) -> Board:
         by_source = {key: found.items for key, found in flags[topic].items()}
         for lane in timeline.lanes.values():
             items |= {it.key: it for it in joined(lane, by_source, scoring.topic.join_seconds)}
+    judged = answered(records.marks.values(), tampering.TOPIC)
+    for lane in timeline.lanes.values():
+        items |= {item.key: item for item in camera_items(lane, judged)}
     items |= {key: mark_item(mark) for key, mark in records.marks.items()}
     by_recording: dict[str, list[Item]] = {}
     for key, item in items.items():

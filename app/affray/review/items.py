@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from affray.case.records import Mark, MarkKind, Part, Scoring
-from affray.core.flags import Flag, Scores, find_flags
+from affray.core.flags import Flag, Scores, centred_in, find_flags
 from affray.core.geometry import Box
 from affray.core.span import Span, merge, subtract
 from affray.review.lanes import Lane
 from affray.review.sources import Source
+from affray.review.tampering import TOPIC, CameraEvent, ends_blind
 
 # A lower threshold widens a flag. This much on each side of a verdict was played along with it,
 # so it does not become a new flag.
@@ -72,6 +73,24 @@ def flag_item(source: Source, topic: str, flag: Flag, reason: str = "") -> Item:
     key = f"{topic}/{source.recording.reading}/{round(flag.start * 1000)}"
     parts = (Place(source.id, flag.span),)
     return Item(key, MarkKind.UNREVIEWED, topic, parts, flag.score, flag.box, reason=reason)
+
+
+def lane_events(lane: Lane) -> Iterator[tuple[Source, CameraEvent]]:
+    """Blindness that carries on from the camera's last file is no new event."""
+    sources = [slot.source for slot in lane.slots]
+    for before, source in zip([None, *sources], sources, strict=False):
+        for event in source.camera_events:
+            if not (event.start == 0 and before and ends_blind(before.coverage)):
+                yield source, event
+
+
+def camera_items(lane: Lane, judged: Mapping[str, Sequence[Span]]) -> Iterator[Item]:
+    """The open moments at which a lane's camera goes blind or is turned away."""
+    for source, event in lane_events(lane):
+        if not any(event.moment.overlap(span) for span in judged.get(source.id, ())):
+            key = f"{TOPIC}/{source.recording.reading}/{round(event.start * 1000)}"
+            parts = (Place(source.id, event.moment),)
+            yield Item(key, MarkKind.UNREVIEWED, TOPIC, parts, reason=event.label)
 
 
 def answered(marks: Iterable[Mark], topic: str) -> dict[str, list[Span]]:
@@ -135,15 +154,6 @@ def best_moments(candidates: Mapping[str, Scores], count: int) -> Iterator[tuple
             taken.append(place)
             box = Box(*table.boxes[local].tolist())
             yield place.recording, Flag(*place.span, float(values[row]), box)
-
-
-def centred_in(windows: np.ndarray, spans: Iterable[Span]) -> np.ndarray:
-    """Which windows, of shape (n, 2) and in order, have their middle in one of the spans."""
-    middles = windows.mean(axis=1)
-    inside = np.zeros(len(windows), bool)
-    for span in spans:
-        inside[slice(*np.searchsorted(middles, span))] = True
-    return inside
 
 
 def windows_in(windows: np.ndarray, span: Span) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A recording together with all that the case knows of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +10,14 @@ import numpy as np
 from affray.case.clock import CorrectedClock
 from affray.case.records import Camera, Presence, Recording, Watched
 from affray.case.scans import Result
-from affray.core.coverage import State, Stretch, cover, cover_jointly
+from affray.core.coverage import Cause, State, Stretch, cover, cover_jointly
 from affray.core.flags import Scores, curve, in_zones
 from affray.core.samples import Samples
 from affray.core.span import Span, subtract
 from affray.core.timecode import format_time
 from affray.footage.clock import RecorderClock, clock_from_name
+from affray.review.slideshow import slideshows
+from affray.review.tampering import CameraEvent, camera_events
 
 _REPLACED = (
     "This file has CHANGED since the case first took it in. It counts as a new recording, "
@@ -77,10 +79,23 @@ class Source:
     @cached_property
     def coverages(self) -> dict[str, list[Stretch]]:
         gaps = self.recording.facts.gaps if self.recording.facts else ()
-        return {
-            topic: cover(self.duration, [*gaps, *result.coverage])
-            for topic, result in self.results.items()
-        }
+        coverages = {}
+        for topic, result in self.results.items():
+            coverage = cover(self.duration, [*gaps, *result.coverage])
+            if slow := slideshows(result.sight, self.duration):
+                slow = subtract(slow, (it.span for it in coverage if not it.state.judged))
+                poor = (Stretch(*span, State.TOO_POOR, Cause.REPEATED_FRAMES) for span in slow)
+                coverage = cover(self.duration, [*coverage, *poor])
+            coverages[topic] = coverage
+        return coverages
+
+    @cached_property
+    def camera_events(self) -> list[CameraEvent]:
+        """Every topic's scan sees the same camera, so the one that has got furthest is asked."""
+        topic = max(self.results, key=lambda topic: len(self.results[topic].chunks), default=None)
+        return (
+            camera_events(self.coverages[topic], self.results[topic].sight.views) if topic else []
+        )
 
     @cached_property
     def coverage(self) -> list[Stretch]:
@@ -146,14 +161,24 @@ class Source:
     def warnings(self) -> tuple[str, ...]:
         facts = self.recording.facts
         warnings = facts.warnings if facts else ()
-        if poor := subtract(
-            self.spans(State.TOO_POOR), [it.span for it in facts.gaps] if facts else []
-        ):
-            length = format_time(sum(span.length for span in poor), millis=False)
-            warnings += (f"{length} has too few frames that are new to be judged. Watch it.",)
         if facts and (note := _misread_name(facts.clock, self.path)):
             warnings += (note,)
+        warnings += _too_poor(self.coverage, facts.gaps if facts else ())
         return (_REPLACED, *warnings) if self.recording.replaces else warnings
+
+
+def _too_poor(coverage: Sequence[Stretch], gaps: Sequence[Stretch]) -> tuple[str, ...]:
+    """A warning for each cause. The index has its own, for the gaps that it knows of."""
+    poor: dict[Cause | None, list[Span]] = {}
+    for stretch in coverage:
+        if stretch.state is State.TOO_POOR:
+            poor.setdefault(stretch.cause, []).append(stretch.span)
+    warnings = []
+    for cause, spans in poor.items():
+        if seconds := sum(span.length for span in subtract(spans, (gap.span for gap in gaps))):
+            why = f": {cause.label.lower()}" if cause else ""
+            warnings.append(f"{format_time(seconds)} is too poor to be judged{why}. Watch it.")
+    return tuple(warnings)
 
 
 def _misread_name(stored: RecorderClock | None, path: Path) -> str | None:

@@ -9,6 +9,7 @@ from affray.case.case import Case
 from affray.case.records import Mark, MarkKind, Part, new_id
 from affray.case.store import Change
 from affray.core.errors import AffrayError
+from affray.review import tampering
 from affray.review.items import Item, Place, mark_item
 
 
@@ -128,7 +129,7 @@ class Verdicts:
 
     def _new_mark(self, item: Item) -> Mark:
         parts, author = self._frames(item.parts), self._case.records.details.reviewer
-        flagged = parts if item.score is not None else ()
+        flagged = parts if item.score is not None or item.topic == tampering.TOPIC else ()
         details = flagged, item.score, item.box, author, audit.now()
         return Mark(item.key, item.kind, item.topic, parts, *details)
 

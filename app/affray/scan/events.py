@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from affray.core.coverage import Stretch
+from affray.core.sight import NO_SIGHT, Sight
 from affray.core.span import Span
 from affray.footage.index import NO_OVERRIDES, Index, Overrides
 from affray.footage.track import FIRST, Track
@@ -30,6 +31,7 @@ class Analysis(NamedTuple):
     span: Span  # from the chunk's start to the end of its last window
     coverage: list[Stretch]
     output: bytes  # packed, so that only the stage's detector needs to know its type
+    sight: Sight = NO_SIGHT
 
 
 Analyses = dict[str, Analysis]  # by stage key

@@ -76,7 +76,10 @@ def analyse(
             tally.add(window)
     tally.add_idle(chunk.windows[skipper.idle])
     coverage, in_order = tally.coverage(reader.damage), [outputs[it] for it in sorted(outputs)]
+    sight = tally.sight()
     return {
-        key: Analysis(chunk.reach, coverage, pack(stages[key].join([it[key] for it in in_order])))
+        key: Analysis(
+            chunk.reach, coverage, pack(stages[key].join([it[key] for it in in_order])), sight
+        )
         for key in keys
     }

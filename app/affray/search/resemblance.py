@@ -103,12 +103,12 @@ def _signature(
         return np.zeros_like(measure.centre)
     reach = Span(leading.spans.min(), leading.spans.max())
     samples = Samples.join(_stored(review, board, source, reach))
-    rows = [_row_of(samples, *region) for region in zip(leading.spans, leading.boxes, strict=True)]
-    return measure.signature(samples.vectors[rows], leading.values)
-
-
-def _row_of(samples: Samples, span: np.ndarray, box: np.ndarray) -> int:
-    return int(((samples.spans[:, 0] == span[0]) & (samples.boxes == box).all(axis=1)).argmax())
+    same = (leading.spans[:, :1] == samples.spans[:, 0]) & (
+        leading.boxes[:, None] == samples.boxes
+    ).all(axis=2)
+    if not same.any(axis=1).all():  # an earlier version's flag, which a new scan has yet to reach
+        return np.zeros_like(measure.centre)
+    return measure.signature(samples.vectors[same.argmax(axis=1)], leading.values)
 
 
 def _measure(review: Review) -> SimilarityMeasure | None:

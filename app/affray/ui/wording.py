@@ -9,6 +9,7 @@ from affray.case.records import MarkKind
 from affray.core.coverage import Cause, State
 from affray.core.timecode import format_time
 from affray.export.exhibit import stamp
+from affray.review import tampering
 from affray.review.board import Board
 from affray.review.items import Item
 from affray.review.sources import Source
@@ -69,7 +70,7 @@ def when(source: Source, time: float) -> str:
 
 class ItemWords(NamedTuple):
     kind: str
-    topic: str  # empty if the case has only one
+    topic: str  # empty if it is the case's only one
     when: str
     length: str
     camera: str
@@ -82,7 +83,7 @@ def describe(board: Board, item: Item) -> ItemWords:
     remarks = ["Linked" if item.link else "", item.note, reason(item)]
     return ItemWords(
         kind="Moment" if suggested else KINDS[item.kind].name,
-        topic=topic_name(board, item.topic) if item.topic and len(board.scorings) > 1 else "",
+        topic=topic_name(board, item.topic) if _needs_topic(board, item) else "",
         when=when(source, item.start),
         length=length(item.length),
         camera=source.camera.name,
@@ -91,7 +92,13 @@ def describe(board: Board, item: Item) -> ItemWords:
 
 
 def topic_name(board: Board, topic: str) -> str:
-    return board.scorings[topic].topic.noun.capitalize()
+    return (
+        "Tampering" if topic == tampering.TOPIC else board.scorings[topic].topic.noun.capitalize()
+    )
+
+
+def _needs_topic(board: Board, item: Item) -> bool:
+    return bool(item.topic) and list(board.scorings) != [item.topic]
 
 
 def reason(item: Item) -> str:

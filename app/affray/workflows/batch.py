@@ -18,6 +18,7 @@ from affray.detect.registry import DEFAULT_TOPIC
 from affray.footage.index import NO_OVERRIDES, Overrides
 from affray.review.session import Review
 from affray.review.sources import Source
+from affray.review.tampering import CameraEvent
 from affray.scan.pool import Pool
 from affray.workflows.scanning import Scanning
 from affray.workflows.scoring import drop_outdated
@@ -37,6 +38,7 @@ class RecordingResult:
     curves: Mapping[str, Scores] = field(default_factory=dict)  # by topic
     flags: Mapping[str, list[Flag]] = field(default_factory=dict)  # likewise
     number: int = 1  # among the recordings of its file
+    camera_events: Sequence[CameraEvent] = ()
 
     @property
     def title(self) -> str:
@@ -52,7 +54,7 @@ class RecordingResult:
     def peak_score(self) -> float | None:
         """For violence. None if nothing could be judged, which differs from finding nothing."""
         judged = any(stretch.state.judged for stretch in self.coverage)
-        return self.curves[DEFAULT_TOPIC.id].peak if judged else None
+        return self.curves[DEFAULT_TOPIC.id].peak if judged or any(self.flags.values()) else None
 
 
 class BatchResult(NamedTuple):
@@ -112,6 +114,7 @@ def _result(path: Path, source: Source, scorings: Mapping[str, Scoring]) -> Reco
         coverage=source.coverage,
         curves=source.curves,
         number=recording.track.number,
+        camera_events=source.camera_events,
         flags={
             topic: find_flags(source.curves[topic], it.threshold_in_use, it.topic.join_seconds)
             for topic, it in scorings.items()

@@ -36,6 +36,7 @@ def score(
         number: ScoredChunk(
             [stretch for stage in stages for stretch in scans.coverage(scan, stage.key, number)],
             detector.score([scans.output(scan, it.key, number, it.output) for it in stages]),
+            scans.sight(scan, stages[0].key, number),
         )
         for number in numbers
     }

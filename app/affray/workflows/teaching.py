@@ -141,7 +141,7 @@ def _update_clips(case: Case) -> list[tuple[Mark, Part]]:
     stretches = {
         _clip_id(records, mark, stretch): (mark, stretch)
         for mark in records.marks.values()
-        if mark.kind in _TEACHING
+        if mark.kind in _TEACHING and mark.topic in records.scorings
         for stretch in mark.parts
     }
     library.keep_only(records.details.case, stretches)

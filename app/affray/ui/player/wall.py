@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from affray.case.records import MarkKind
 from affray.core.flags import box_at
 from affray.core.span import Span
 from affray.review.items import Place
@@ -178,7 +177,7 @@ class CameraWall(QWidget):
         source = self._controller.board.sources.get(view.answered.source.id)
         time = view.shot.span.start
         item = source and self._selection.item_at(Moment(source.id, time))
-        if source and item and item.kind is not MarkKind.BOOKMARK:
+        if source and item and item.topic in source.curves:
             followed = (
                 box_at(source.curves[item.topic], time)
                 if item.key in self._controller.board.items

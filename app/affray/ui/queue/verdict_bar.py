@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
+from affray.review import tampering
 from affray.review.items import Item
 from affray.ui import theme, wording
 from affray.ui.actions import Actions
@@ -86,7 +87,8 @@ class VerdictBar(QWidget):
         if len(selection.items) > 1:
             return f"{len(selection.items):,} chosen", "A verdict or a note goes to all of them"
         words = wording.describe(self._controller.board, item)
-        score = "marked by a person" if item.score is None else f"score {item.score:.2f}"
+        unscored = "" if item.topic == tampering.TOPIC else "marked by a person"
+        score = unscored if item.score is None else f"score {item.score:.2f}"
         remark = wording.reason(item) if item.kind is MarkKind.UNREVIEWED else f"by {item.author}"
         title = "  ·  ".join(filter(None, [words.kind, words.topic, words.when, words.length]))
         return title, "  ·  ".join(filter(None, [score, remark or words.camera]))
