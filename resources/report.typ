@@ -129,7 +129,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
     in the form [U+…]. The JSON table has the text as typed.
   ],
   if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
-  if tampered != () [*A camera seems to go blind or be turned away* #count(tampered.len(), "time") (@tampering).],
+  if tampered != () [*A camera seems to go blind or be turned away* #count(tampered.len(), "time") (@unjudged).],
   if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
   ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #misses(topic)]),
 ).filter(line => line != none)))
@@ -254,13 +254,13 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 #listing(
   data.coverage.filter(row => row.state in causes), "coverage.csv", ("Camera", "Source and file time", "Clock", "Length", "Why"),
   row => (camera(row), [#row.source, #stretch(row)], clock(row), length(row.end - row.start), (if row.reason == none { causes.at(row.state) } else { row.reason }) + about(row)),
-  columns: (1fr, auto, auto, auto, auto),
+  columns: (1fr, auto, auto, auto, 1.4fr),
   empty: [Every second of the recordings that could be read was analysed or found idle.],
 )
 #if unread != () [Not read at all: #named(unread). @sources gives the causes.]
 
 #if data.camera_events != () [
-  == Cameras that go blind or are turned away <tampering>
+  == Cameras that go blind or are turned away
   #listing(
     data.camera_events, "camera_events.csv", ("Camera", "Source and file time", "Clock", "What the scan saw", "Verdict"),
     row => (camera(row), [#row.source, #stretch(row)], clock(row), row.reason, row.verdict.replace("_", " ")),

@@ -53,4 +53,4 @@ def test_two_pictures_a_second_in_a_file_of_25_do_not_pass_as_clean(tmp_path):
     path = write_video(tmp_path / "choppy.mp4", 150, rate=25, size=SIZE, draw=draw)
     [result] = scan_files([path]).recordings
     assert [stretch.state for stretch in result.coverage] == [State.TOO_POOR]
-    assert "too few frames" in result.warnings[0]
+    assert "too few new pictures" in result.warnings[0]

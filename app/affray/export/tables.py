@@ -204,7 +204,7 @@ class ReportTables:
             for item in self._board.by_recording.get(source.id, ())
             if item.topic == TOPIC and (mark := self._board.inputs.records.marks.get(item.key))
             for part in (*mark.parts, *mark.flagged)
-            if part.recording == source.id and part.span.overlap(event.moment)
+            if part.recording == source.id and event.is_within(part.span)
         )
         return CameraEventRow(
             **self.where(source.id, event.span),

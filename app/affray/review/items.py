@@ -87,7 +87,7 @@ def lane_events(lane: Lane) -> Iterator[tuple[Source, CameraEvent]]:
 def camera_items(lane: Lane, judged: Mapping[str, Sequence[Span]]) -> Iterator[Item]:
     """The open moments at which a lane's camera goes blind or is turned away."""
     for source, event in lane_events(lane):
-        if not any(event.moment.overlap(span) for span in judged.get(source.id, ())):
+        if not any(map(event.is_within, judged.get(source.id, ()))):
             key = f"{TOPIC}/{source.recording.reading}/{round(event.start * 1000)}"
             parts = (Place(source.id, event.moment),)
             yield Item(key, MarkKind.UNREVIEWED, TOPIC, parts, reason=event.label)

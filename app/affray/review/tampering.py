@@ -33,7 +33,12 @@ class CameraEvent(NamedTuple):
 
     @property
     def moment(self) -> Span:
-        return Span(self.start, min(self.end, self.start + MOMENT))
+        """It starts a little early, to show who or what came near."""
+        return Span(max(self.start - STEADY, 0.0), min(self.end, self.start + MOMENT))
+
+    def is_within(self, span: Span) -> bool:
+        """Whether a verdict on that span answers it."""
+        return span.overlap(Span(self.start, self.start + 1)) > 0
 
     @property
     def label(self) -> str:
