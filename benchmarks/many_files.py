@@ -31,7 +31,7 @@ window.showNormal()
 window.open_paths([Path(sys.argv[1])])
 until(lambda: window.workstation and window.workstation.timeline.lanes.drawn)
 window.workstation.tabs.setCurrentIndex(1)
-until(lambda: not window.workstation.controller.summary.unscanned)
+until(lambda: not window.workstation.controller.summary.unscanned, every=200)
 window.repaint()
 window.close()
 """

@@ -66,9 +66,9 @@ class Stalls:
         return f"longest stall {gaps.max() * 1000:.0f} ms, {sum(gaps > 0.05)} over 50 ms"
 
 
-def until(condition: Callable[[], object]) -> float:
+def until(condition: Callable[[], object], every: int = 2) -> float:
     """Let the window run, and return the seconds that it took."""
-    started, loop, timer = time.perf_counter(), QEventLoop(), QTimer(interval=2)
+    started, loop, timer = time.perf_counter(), QEventLoop(), QTimer(interval=every)
     timer.timeout.connect(lambda: loop.quit() if condition() else None)
     timer.start()
     loop.exec()

@@ -74,7 +74,7 @@ class User:
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         offered = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(300, 300), offered, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
+            event = kind(QPoint(300, 300), offered, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
             QApplication.sendEvent(self.window, event)
         return event.dropAction()
 
