@@ -11,9 +11,10 @@ from affray.case.records import MarkKind
 from affray.core.files import sha256
 from affray.core.span import Span
 from affray.review.items import Place
-from affray.review.session import open_paths
+from affray.review.session import Review, open_paths
 from tests.cases import tamper
 from tests.export.playing import play
+from tests.footage.test_further import joined, two_cameras
 from tests.scan.scenes import InlinePool
 from tests.videos import write_video
 
@@ -165,3 +166,16 @@ def test_a_name_that_is_not_utf8_goes_from_scan_to_package(affray, tmp_path, mon
         assert status == 0, said
     tables = json.loads(Path(f"{folder}-package/tables/report.json").read_bytes())
     assert (tables["sources"][0]["file"], first["camera"]) == (good.name, "caf?")
+
+
+@pytest.mark.parametrize("in_case", ["", "--case case"])
+def test_a_further_recording_of_a_file(affray, tmp_path, in_case):
+    joined(tmp_path / "two.mp4", two_cameras(tmp_path, "mp4"))
+    if in_case:
+        with Review(tmp_path / "case") as review:
+            review.index(*review.add([tmp_path / "two.mp4"]).recordings.values())
+    status, said = affray(f"clip two.mp4 --recording 2 --from 1 --to 2 -o a.mp4 {in_case}")
+    assert (status, play(tmp_path / "a.mp4").numbers) == (0, [*range(1010, 1020)])
+    assert "two.mp4 (recording 2)" in said
+    status, said = affray(f"still two.mp4 --recording 3 --at 1 -o a.png {in_case}")
+    assert (status, "no recording 3" in said) == (1, True)

@@ -50,16 +50,16 @@ def remux(source: Path, target: Path, change: Callable = lambda *_: None, lost=(
     return target
 
 
-def together(sources: list[Path], target: Path, **options: str) -> Path:
-    """One file with a video track from each source."""
+def together(sources: list[Path], target, kind: str | None = None, **options: str):
+    """One file with the tracks of each source."""
     with ExitStack() as stack:
-        new = stack.enter_context(av.open(str(target), "w", container_options=options))
+        new = stack.enter_context(av.open(target, "w", kind, container_options=options))
         olds = [stack.enter_context(av.open(str(source))) for source in sources]
-        streams = [new.add_stream_from_template(old.streams.video[0]) for old in olds]
-        for old, stream in zip(olds, streams, strict=True):
-            for packet in old.demux(video=0):
+        tracks = [[new.add_stream_from_template(it) for it in old.streams] for old in olds]
+        for old, streams in zip(olds, tracks, strict=True):
+            for packet in old.demux():
                 if packet.size:
-                    packet.stream = stream
+                    packet.stream = streams[packet.stream.index]
                     new.mux(packet)
     return target
 

@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -64,10 +65,36 @@ def test_a_second_video_track(tmp_path, suffix):
         read_numbered(first.path, 3)
 
 
-@pytest.mark.parametrize("suffix", ["mp4", "mov", "mkv", "avi", "asf"])
+def test_each_video_track_has_its_own_sound(tmp_path):
+    sounds = ["pcm_alaw", "pcm_mulaw"]
+    path = together(
+        [write(tmp_path / f"{it}.mov", 10, sound=it) for it in sounds], tmp_path / "a.mov"
+    )
+    assert [read_numbered(path, number).format.sound for number in (1, 2)] == sounds
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mov", "mkv", "avi", "asf", "flv"])
 def test_files_joined_by_cat(tmp_path, suffix):
     first, second = check_both(joined(tmp_path / NAME, two_cameras(tmp_path, suffix)))
     assert (first.clock.start, second.clock) == (datetime(2026, 3, 14, 9, 30), None)
+
+
+@pytest.mark.parametrize("kind", ["matroska", "avi"])
+def test_joined_files_that_state_no_size(tmp_path, kind):
+    with (path := tmp_path / "a").open("wb") as file:
+        for source in two_cameras(tmp_path, "ts"):
+            together([source], SimpleNamespace(write=file.write), kind)
+    check_both(path)
+
+
+def test_what_follows_a_file_is_never_passed_over_if_it_could_be_video(tmp_path):
+    one, other = (part.read_bytes() for part in two_cameras(tmp_path, "mp4"))
+    (path := tmp_path / "a").write_bytes(one + bytes(777) + other)
+    check_both(path)
+    rubbish = random.Random(0).randbytes(200_000)
+    for trailer, further in [(rubbish[:2000], 0), (bytes(200_000), 0), (rubbish, 1)]:
+        path.write_bytes(one + trailer)
+        assert len(read_index(path).further) == further
 
 
 def test_each_joined_file_leads_to_the_next(tmp_path):
@@ -78,12 +105,18 @@ def test_each_joined_file_leads_to_the_next(tmp_path):
     assert [len(read_numbered(path, number).times) for number in (1, 2, 3, 4)] == [10, 11, 12, 13]
 
 
-def test_fragmented_mp4s_joined_by_cat(tmp_path):
+@pytest.mark.parametrize("codecs", [("h264", "h264"), ("h264", "hevc")])
+def test_fragmented_mp4s_joined_by_cat(tmp_path, codecs):
+    flags = "frag_keyframe+empty_moov+default_base_moof+skip_trailer"
     parts = [
-        together([source], source.with_suffix(".f.mp4"), movflags="frag_keyframe+empty_moov")
-        for source in two_cameras(tmp_path, "mp4", codecs=("h264", "hevc"))
+        together([source], source.with_suffix(".f.mp4"), movflags=flags)
+        for source in two_cameras(tmp_path, "mp4", codecs=codecs)
     ]
     check_both(joined(tmp_path / "a", parts))
+    whole = parts[0].read_bytes()
+    header, second = whole[: whole.index(b"moof") - 4], whole.rindex(b"moof") - 4
+    (path := tmp_path / "repeated").write_bytes(whole[:second] + header + whole[second:])
+    assert [shown for _, shown in read_all(path)] == [[*range(40)]]
 
 
 @pytest.mark.parametrize("frames", [40, 200], ids=["listed by FFmpeg", "too late for it"])
@@ -136,6 +169,14 @@ def test_cameras_that_take_turns(tmp_path, codec, suffix, b_frames, turns):
         assert index.times == pytest.approx((np.array(shown) - shown[0]) / 25)
     with pytest.raises(AffrayError, match="re-encoded"):
         copying.copyable(found[0][0], range(5))
+
+
+def test_turns_that_begin_later(tmp_path):
+    def draw(number, size):
+        return camera(number % 2 * (number >= 30))(number, size)
+
+    found = read_all(write(tmp_path / "a.mp4", 100, draw=draw))
+    assert [shown for _, shown in found] == [[*range(30), *range(30, 100, 2)], [*range(31, 100, 2)]]
 
 
 @pytest.mark.parametrize(

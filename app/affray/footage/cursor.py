@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 from affray.footage.demuxer import RECORDS, STREAMED
-from affray.footage.index import Index
+from affray.footage.frame_index import Index
 from affray.footage.table import UNKNOWN
 
 _NEAR_ROWS = 200  # within this many rows, reading on is quicker than seeking

@@ -9,7 +9,7 @@ import numpy as np
 
 from affray.core.progress import Progress
 from affray.core.span import Span
-from affray.footage.index import Index
+from affray.footage.frame_index import Index
 from affray.footage.picture import Picture
 from affray.footage.reader import Reader
 from affray.footage.sound import read_sound

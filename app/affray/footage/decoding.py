@@ -9,7 +9,7 @@ import av
 from affray.footage import palette
 from affray.footage.cursor import Cursor
 from affray.footage.demuxer import MAX_SIDE
-from affray.footage.index import Index
+from affray.footage.frame_index import Index
 from affray.footage.timing import REORDER_FRAMES
 from affray.footage.units import Units
 

@@ -61,8 +61,7 @@ class Demuxer:
                 if not stream.disposition & Disposition.attached_pic
             ]
             self.video = self._choose_video()
-            sounds = self.container.streams.audio
-            self.sound = next((it for it in sounds if it.codec_context and it.sample_rate), None)
+            self.sound = self._choose_sound()
             self.close = stack.pop_all().close
 
     def __enter__(self) -> Self:
@@ -84,6 +83,8 @@ class Demuxer:
                     if packet.size:
                         position, failures = packet.pos or position, 0
                         yield packet
+                break
+            except IndexError:  # how PyAV ends a file in which a stream appeared after opening
                 break
             except av.FFmpegError:
                 failures += 1
@@ -149,3 +150,10 @@ class Demuxer:
         if not decodable:
             raise diagnosis.undecodable(self.path)
         return max(decodable, key=lambda stream: stream.width * stream.height)
+
+    def _choose_sound(self) -> av.AudioStream | None:
+        """Where each video stream has a sound stream, they go in pairs."""
+        sounds = self.container.streams.audio
+        if len(sounds) == len(self.videos):
+            sounds = (sounds[self.videos.index(self.video)],)
+        return next((it for it in sounds if it.codec_context and it.sample_rate), None)

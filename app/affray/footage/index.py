@@ -36,13 +36,14 @@ def read_index(
     """Raises `AffrayError` if no picture can be had from the recording."""
     path = path.absolute()
     identity = Identity.of(path)
-    located, kind, following = layout.locate(path, track)
-    index, turns = _read(path, identity, overrides, located, kind, progress)
+    located, following = layout.split(path, track, part(progress, 0.0, 0.05))
+    located, kind = layout.find_records(path, located)
+    index, turns = _read(path, identity, overrides, located, kind, part(progress, 0.05, 0.95))
     if (track.stream, track.channel, track.view) != (None, None, None):
         index = replace(index, further=())  # the recording that led here has listed them
     elif following:
         index = replace(index, further=(*index.further, following))
-    if turns:
+    if turns or multiplex.takes_turns_later(index):
         index = _one_view(index, part(progress, 0.95, 1.0))
     if located.start - track.start > _SKIPPED_BYTES:
         note = (
@@ -89,7 +90,7 @@ def _read(
             if channels := further.channels(track, table, headers):
                 index, turns = _read(path, identity, overrides, channels[0], "dhav", progress)
                 return replace(index, further=tuple(channels[1:])), turns
-        timed = time_frames(demuxer, table, stated, headers, part(progress, 0.92, 0.95))
+        timed = time_frames(demuxer, table, stated, headers, part(progress, 0.92, 1.0))
         return _index(demuxer, identity, overrides, stated, table, timed), turns
 
 

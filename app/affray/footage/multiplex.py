@@ -9,9 +9,12 @@ import numpy as np
 from affray.core.progress import Progress
 from affray.footage import diagnosis, order
 from affray.footage.demuxer import Demuxer
+from affray.footage.frame_index import Index
+from affray.footage.reader import Reader
 
 _GLANCE = 6  # frames: a file with no cut among its first few is decoded no further
 _SAMPLE = 72
+_SECONDS_A_PLACE, _MOST_PLACES = 20, 8
 _CUT = 0.25  # the share of the picture that differs between two cameras
 _LEAST_RETURNS = 4
 _MOST_VIEWS = 32
@@ -32,6 +35,19 @@ def takes_turns(frames: Iterator[av.VideoFrame]) -> bool:
             cuts += 1
             returns += _difference(np.array(looks[:at]), looks[at]).min() < cut / 3
     return bool(returns >= max(_LEAST_RETURNS, cuts / 2, len(looks) / 12))
+
+
+def takes_turns_later(index: Index) -> bool:
+    """As `takes_turns`, at a few keyframes spread through a recording."""
+    count = int(np.clip(len(index.times) / index.rate / _SECONDS_A_PLACE, 1, _MOST_PLACES))
+    places = np.linspace(0, len(index.times), count + 2)[1:-1].astype(int)
+    firsts = {int(index.keyframes[index.key_before(place)]) for place in places}
+    with Reader(index) as reader:
+        for first in sorted(first for first in firsts if first > 0):
+            numbers = range(first, min(first + _SAMPLE, len(index.times)))
+            if takes_turns(picture.frame for picture in reader.cheaply(numbers)):
+                return True
+    return False
 
 
 def sort_views(demuxer: Demuxer, usable: np.ndarray, progress: Progress) -> np.ndarray:

@@ -77,7 +77,7 @@ class Format:
 
 def first_picture(path: Path, overrides: Overrides = NO_OVERRIDES, track: Track = FIRST) -> Picture:
     """The first picture that can be decoded. This is quick, since the file is not indexed."""
-    track, kind, _ = layout.locate(path, track)
+    track, kind = layout.find_records(path, track)
     with Demuxer(path, track, kind=kind) as demuxer:
         stated, frames = probe(demuxer)
         return Picture(0, 0.0, stated.shape(overrides), next(frames))

@@ -14,7 +14,7 @@ from affray.core.timecode import format_time
 from affray.footage import palette
 from affray.footage.cursor import Cursor
 from affray.footage.decoding import Mode, Run, Wanted, open_decoder
-from affray.footage.index import Index
+from affray.footage.frame_index import Index
 from affray.footage.picture import Picture
 
 
@@ -62,9 +62,12 @@ class Reader:
         return self._fetch_all(numbers, None)
 
     def luma(self, numbers: Iterable[int]) -> Iterator[tuple[int, np.ndarray]]:
-        """As `pictures`, but only each frame's brightness, on one core and as cheaply as can be."""
-        mode = Mode(threaded=False, rough=self.index.drifts_little)
-        return ((picture.number, picture.luma()) for picture in self._fetch_all(numbers, mode))
+        """As `cheaply`, but only each frame's brightness."""
+        return ((picture.number, picture.luma()) for picture in self.cheaply(numbers))
+
+    def cheaply(self, numbers: Iterable[int]) -> Iterator[Picture]:
+        """As `pictures`, but on one core and perhaps a little blocky."""
+        return self._fetch_all(numbers, Mode(threaded=False, rough=self.index.drifts_little))
 
     def keyframe(self, key: int) -> Picture | None:
         """One of `index.keyframes`, decoded by itself and without the deblocking filter."""

@@ -7,7 +7,7 @@ import numpy as np
 from affray.core.runs import Runs
 from affray.footage import timing
 from affray.footage.dav import HEADER
-from affray.footage.index import Index
+from affray.footage.frame_index import Index
 
 
 class Renumbering:

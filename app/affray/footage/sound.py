@@ -12,7 +12,7 @@ import numpy as np
 from affray.core.span import Span
 from affray.footage.cursor import Cursor
 from affray.footage.demuxer import RECORDS, STREAMED
-from affray.footage.index import Index
+from affray.footage.frame_index import Index
 from affray.footage.table import UNKNOWN
 
 _REACH = 3.0  # seconds by which sound may be stored before or after its picture

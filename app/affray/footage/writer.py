@@ -10,7 +10,7 @@ import numpy as np
 from av.video.frame import PictureType
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from affray.footage.index import Index
+from affray.footage.frame_index import Index
 
 FFMPEG = av.ffmpeg_version_info
 TICK = Fraction(1, 90_000)
