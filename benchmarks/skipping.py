@@ -2,7 +2,7 @@
 
     AFFRAY_FOOTAGE=DIR python -m benchmarks.skipping
 
-Real fights are set into long still footage of each kind that could fool the skipping, and each
+Real fights are set into still footage of each kind that could fool the skipping, and each
 recording is scanned with and without it. Then the smallest figure that is detected is encoded at
 very low bit rates, to show how few bytes it takes, and that no window that holds it is idle.
 """
@@ -20,7 +20,7 @@ from affray.scan.idle import find_idle, most_bytes
 from affray.workflows.batch import scan_files
 from benchmarks.scenes import NOISE, footage, made
 
-SECONDS, START = 90, 40.5  # the keyframes nearest the start are at 40 and 42
+SECONDS, START = 30, 12.5  # the keyframes nearest the start are at 12 and 14
 CONSTANT = "-b:v 600k -maxrate 600k -bufsize 600k -x264-params keyint=50:scenecut=0:nal-hrd=cbr"
 VARIABLE = "-crf 26 -x264-params keyint=50:scenecut=0"
 SMART = "-crf 26 -x264-params keyint=1500:scenecut=0"

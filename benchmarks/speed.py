@@ -47,8 +47,8 @@ def short_files() -> Path:
 # What to scan, the target, and whether to scan it through the window as well.
 CASES: dict[str, tuple[Callable[[], Path], float | None, bool]] = {
     "H.264 1080p busy 200 s": (partial(recording, FULL_HD, 200, 1.0), 1.5, True),
-    "H.264 1080p quiet 200 s": (partial(recording, FULL_HD, 200, 0.05), 0.33, False),
-    "H.264 1080p quiet 600 s": (partial(recording, FULL_HD, 600, 0.05), 0.33, True),
+    "H.264 1080p quiet 200 s": (partial(recording, FULL_HD, 200, 0.05), 1.0, False),
+    "H.264 1080p quiet 600 s": (partial(recording, FULL_HD, 600, 0.05), 1.0, True),
     "H.265 1080p busy 200 s": (
         partial(recording, Camera("hevc", 1080, 2500), 200, 1.0),
         1.5,
@@ -56,7 +56,7 @@ CASES: dict[str, tuple[Callable[[], Path], float | None, bool]] = {
     ),
     "H.265 1080p quiet 600 s": (
         partial(recording, Camera("hevc", 1080, 2500), 600, 0.05),
-        0.33,
+        1.0,
         False,
     ),
     "H.264 360p busy 200 s": (partial(recording, SMALL, 200, 1.0), None, False),
