@@ -303,7 +303,8 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 )
 #let timings = (
   "timestamps": [The file's own timestamps],
-  "stated rate": [No timestamps: the frame rate that the file states],
+  "evened timestamps": alarm[The file's own timestamps, evened out where they crowd together],
+  "stated rate": [No usable timestamps: the frame rate that the file states],
   "assumed": alarm[Assumed: the file states none],
   "overridden": alarm[Overridden by the reviewer],
 )

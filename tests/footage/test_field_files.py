@@ -16,6 +16,7 @@ from affray.footage.index import read_index
 from affray.footage.probe import first_picture
 from affray.footage.reader import Reader
 from affray.footage.sound import read_sound
+from tests.footage.recorders import camera, write
 from tests.scan.scenes import scan
 from tests.videos import number_of
 
@@ -69,3 +70,16 @@ def test_a_copy_of_h265_has_the_tag_that_apples_players_need(tmp_path):
         assert clip.streams.video[0].codec_tag == EXPECTED["hevc-for-copy.dav"]["original_tag"]
         numbers = [number_of(frame.to_ndarray(format="gray"), BARS) for frame in clip.decode()]
     assert numbers == [*range(30, 70)]
+
+
+@pytest.mark.parametrize(("frames", "tag"), [(range(20, 40), "hvc1"), (range(40), "hev1")])
+def test_a_copy_of_h265_whose_size_changes(tmp_path, frames, tag):
+    halves = [
+        write(tmp_path / f"{first}.ts", 20, "hevc", size=size, draw=camera(0, first)).read_bytes()
+        for first, size in [(0, (192, 144)), (20, (96, 72))]
+    ]
+    (path := tmp_path / "a.ts").write_bytes(b"".join(halves))
+    copying.copy(read_index(path), frames, tmp_path / "clip", "mp4", sound=False)
+    with av.open(str(tmp_path / "clip")) as clip:
+        numbers = [number_of(frame.to_ndarray(format="gray")) for frame in clip.decode()]
+        assert (clip.streams.video[0].codec_tag, numbers) == (tag, [*frames])

@@ -157,6 +157,13 @@ def test_a_stream_cut_inside_a_frame(tmp_path, codec, suffix, b_frames):
         assert "cut short" in read_index(path).problem
 
 
+@pytest.mark.parametrize("codec", ["h264", "hevc"])
+def test_a_stream_cut_among_the_headers_of_a_frame(tmp_path, codec):
+    path = write(tmp_path / f"a.{codec}", 30, codec, params="repeat-headers=1")
+    path.write_bytes(path.read_bytes()[: read_index(path).rows["position"][20] + 33])
+    assert "cut short" in read_index(path).problem
+
+
 @pytest.mark.parametrize("suffix", ["mpg", "dav", "xm", "h264"])
 @pytest.mark.parametrize("blank", [b"\0", b"\xff"])
 def test_a_file_of_fixed_size_is_whole_if_its_last_frame_is(tmp_path, suffix, blank):

@@ -6,9 +6,11 @@ import pytest
 
 from affray.case import integrity
 from affray.case.redactions import Redactions
+from affray.export.destination import Destination
 from affray.footage.reader import Reader
 from affray.review.session import Review
 from affray.workflows.exporting import case_exhibit
+from affray.workflows.reporting import export_report
 from affray.workflows.scanning import Scanning
 from affray.workflows.scoring import reason_to_rescan, rescan
 from tests.released.samples import copy_of
@@ -43,7 +45,7 @@ def test_it_opens_and_plays_as_it_was_until_it_is_scanned_again(review):
     assert reason_to_rescan(review)
 
 
-def test_a_new_scan_mends_it_and_moves_nothing_off_its_pictures(review, plain):
+def test_a_new_scan_mends_it_and_moves_nothing_off_its_pictures(review, plain, tmp_path):
     review.relink([FOOTAGE])
     rescan(review)
     Scanning(review, InlinePool()).run()
@@ -66,3 +68,9 @@ def test_a_new_scan_mends_it_and_moves_nothing_off_its_pictures(review, plain):
         first = 9 * (source.recording.track.number - 1)
         assert lefts == [*(range(first, 172, 18) if blended else range(0, 172, 19))]
     assert (reason_to_rescan(review), integrity.alterations(review.case)) == (None, [])
+    dossier = export_report(review, Destination(tmp_path / "report.pdf"), redacted=False)
+    assert {it.timing for it in dossier.sources} == {
+        "timestamps",
+        "evened timestamps",
+        "stated rate",
+    }

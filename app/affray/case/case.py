@@ -68,7 +68,8 @@ class Case(Store):
             if index.overrides != latest.overrides:
                 change.log("overrides", recording=latest.id, overrides=index.overrides)
             if latest.read_by_other_code:
-                change.log("read again", recording=latest.id, frames=len(index.times))
+                start = index.clock and index.clock.start
+                change.log("read again", recording=latest.id, duration=index.duration, clock=start)
         if latest.read_by_other_code:
             self.scans.drop_index(latest)
 

@@ -15,6 +15,7 @@ from affray.footage.cursor import Cursor
 from affray.footage.index import Index, read_index
 from affray.footage.reader import Reader
 from affray.footage.sound import read_sound
+from affray.footage.units import Units
 from affray.footage.writer import TICK, SoundTrack, create, sound_layout, ticks
 
 CONTAINERS = {".mp4": "mp4", ".mkv": "matroska"}
@@ -86,7 +87,7 @@ def _write(
     with closing(Cursor(index)) as cursor, create(path, kind) as file:
         video = _add_video(file, cursor)
         if kind == "mp4" and index.format.codec == "hevc":
-            video.codec_context.codec_tag = "hvc1"  # Apple's players refuse FFmpeg's own hev1
+            _tag_for_apple(video.codec_context, cursor, frames)
         track = SoundTrack(file, layout)
         for done, (packet, end) in enumerate(_packets(cursor, frames)):
             progress(done / len(frames), "Copying the recorder's packets")
@@ -130,6 +131,22 @@ def _add_video(file: av.container.OutputContainer, cursor: Cursor) -> av.VideoSt
     )
     video.set_display_rotation(-index.shape.rotation)
     return video
+
+
+def _tag_for_apple(header: av.VideoCodecContext, cursor: Cursor, frames: range) -> None:
+    """Apple's players refuse FFmpeg's hev1, and need hvc1.
+
+    That keeps the parameter sets in the file's header alone, so it suits only a clip in which they
+    never change.
+    """
+    units = Units(cursor.demuxer.video.codec_context)
+    packets = (cursor.packet(row) for row in _rows(cursor.index, frames).tolist())
+    sets = (units.parameter_sets(bytes(packet)) if packet else [] for packet in packets)
+    first = next(sets)
+    if all(set(first).issuperset(later) for later in sets):
+        header.codec_tag = "hvc1"
+        if first and not (header.extradata or b"").startswith(b"\1"):  # else they stay in place
+            header.extradata = b"".join(first)
 
 
 def _packets(cursor: Cursor, frames: range) -> Iterator[tuple[av.Packet, float]]:

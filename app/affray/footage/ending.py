@@ -8,6 +8,7 @@ import av
 from affray.footage import layout
 from affray.footage.demuxer import BARE, MAX_SIDE, RECORDS, STREAMED, Demuxer
 from affray.footage.table import Table
+from affray.footage.units import Units
 
 _HX_INDEX_BYTES = 200_016  # the block that closes an HXVS or HXVT file
 _TS_PACKET = 188
@@ -25,6 +26,8 @@ def ends_mid_frame(demuxer: Demuxer, table: Table) -> bool:
     template, packets = demuxer.video.codec_context, table.tail[-1]
     if template.name == "mjpeg":
         return _JPEG_END not in packets[-1][len(packets[-1]) // 2 :]
+    if Units(template).lacks_picture(packets[-1]):
+        return True
     # The last frame can nearly always be parsed after its keyframe alone, which is far quicker.
     if _last_is_whole(template, [packets[0], *packets[1:][-1:]]):
         return False

@@ -12,7 +12,7 @@ from affray.footage.table import Table
 
 ASSUMED_RATE = 25.0
 
-Timing = Literal["timestamps", "spread", "stated rate", "assumed", "overridden"]
+Timing = Literal["timestamps", "evened timestamps", "stated rate", "assumed", "overridden"]
 
 
 class Timed(NamedTuple):
@@ -64,6 +64,6 @@ def _from_stamps(stamps: np.ndarray, dates: np.ndarray, stated: Format) -> Timed
     return Timed(
         times=timing.to_times(stamps, interval),
         dates=dates,
-        timing=retimed if done == "retimed" else "spread" if done else "timestamps",
+        timing=retimed if done == "retimed" else "evened timestamps" if done else "timestamps",
         notes=[note for note, applies in notes.items() if applies],
     )

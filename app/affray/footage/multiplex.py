@@ -14,7 +14,7 @@ from affray.footage.reader import Reader
 
 _GLANCE = 6  # frames: a file with no cut among its first few is decoded no further
 _SAMPLE = 72
-_SECONDS_A_PLACE, _MOST_PLACES = 20, 8
+_SECONDS_A_PLACE, _MOST_PLACES = 20, 4
 _CUT = 0.25  # the share of the picture that differs between two cameras
 _LEAST_RETURNS = 4
 _MOST_VIEWS = 32

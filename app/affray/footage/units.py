@@ -12,6 +12,7 @@ from affray.footage.hevc import PictureOrder
 _ZEROS = bytes(48)  # both codecs escape any three zero bytes in a row
 _H264_SLICE = re.compile(rb"\x00\x00\x01([\x01\x21\x41\x61\x25\x45\x65])")
 _START = b"\0\0\1"
+_HEVC_SETS = (32, 33, 34)
 _SLICE_HEADER = 160  # bytes, which is more than enough
 _FILLER = b"\xff\x80\x00"
 
@@ -39,6 +40,15 @@ class Units:
         if not self.known or (broken and self._prefix):  # rubbish could pass for a parameter set
             return UNBROKEN
         return self._follow(self._leading(data))
+
+    def parameter_sets(self, data: bytes) -> list[bytes]:
+        """Those in an H.265 packet, each after a start code."""
+        units = (unit.rstrip(b"\0") for unit in self._leading(data))
+        return [_START + unit for unit in units if unit and unit[0] >> 1 in _HEVC_SETS]
+
+    def lacks_picture(self, data: bytes) -> bool:
+        units = self._leading(data)
+        return self.known and not any(unit and self._headers.is_slice(unit[0]) for unit in units)
 
     def filler(self, data: bytes) -> int:
         """The bytes that only pad a packet out to a constant bit rate."""

@@ -161,7 +161,8 @@ class Source:
     def warnings(self) -> tuple[str, ...]:
         facts = self.recording.facts
         warnings = facts.warnings if facts else ()
-        if facts and (note := _misread_name(facts.clock, self.path)):
+        is_first = self.recording.first is None  # a further one may start later than its name says
+        if facts and is_first and (note := _misread_name(facts.clock, self.path)):
             warnings += (note,)
         warnings += _too_poor(self.coverage, facts.gaps if facts else ())
         return (_REPLACED, *warnings) if self.recording.replaces else warnings

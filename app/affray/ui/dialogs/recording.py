@@ -15,6 +15,7 @@ _AS_STATED = "As the file states"
 _SHAPES = ["16:9", "4:3", "5:4", "3:2", "1:1", "21:9", "3:4", "9:16"]
 _TIMING = {
     "timestamps": "from the file's timestamps",
+    "evened timestamps": "from the file's timestamps, evened out",
     "stated rate": "from the rate that the file states",
     "assumed": "assumed",
     "overridden": "set by the reviewer",
