@@ -54,6 +54,16 @@ def test_bursts_are_spread(size, apart):
     assert repair.spread(stamps, 0.04) == (pytest.approx(EVEN), "spread")
 
 
+@pytest.mark.parametrize("stamped_by", [0, -1], ids=["first frame", "last frame"])
+@pytest.mark.parametrize("seed", range(5))
+def test_bursts_of_any_sizes_do_not_drift(stamped_by, seed):
+    chance, true = np.random.default_rng(seed), np.arange(900) / 15
+    bursts = np.split(true, np.cumsum(chance.integers(1, 25, 36)))
+    stamps = [it[stamped_by] + np.cumsum(chance.uniform(0, 0.002, len(it))) for it in bursts[:-1]]
+    times, _ = repair.spread(np.concatenate(stamps), 0.04)
+    assert times == pytest.approx(true[: len(times)], abs=0.15)
+
+
 def test_a_pause_between_bursts_stays():
     pause = 60.0 * (EVEN >= 5)
     assert repair.spread(EVEN // 1 + pause, 0.04)[0] == pytest.approx(EVEN + pause)

@@ -41,28 +41,32 @@ def spread(stamps: np.ndarray, interval: float) -> tuple[np.ndarray, str | None]
         return stamps, None
     first, stop = timing.runs(crowded).T
     counts, lengths = stop - first, stamps[stop] - stamps[first]
-    paces = (lengths + np.append(steps, 0)[stop].clip(0)) / (counts + 1)
-    roomy = (lengths < _BURST_SECONDS) & (paces > np.maximum(3 * lengths / counts, timing.CROWDED))
+    after, before = np.append(steps, 0)[stop].clip(0), np.append(0, steps)[first].clip(0)
+    # A burst follows the wait in which its frames were taken, unless it has the first one's stamp.
+    sides = [(first - 1, before), (stop, after)]
+    waits, waited = min(sides, key=lambda side: _misfit(counts, lengths + side[1]))
+    paces = (lengths + waited) / (counts + 1)
+    brief = lengths < _BURST_SECONDS
+    roomy = brief & (paces > np.maximum(3 * lengths / counts, timing.CROWDED))
     regular = roomy.sum() >= 2 and counts[roomy].sum() >= len(steps) / 4
-    preceded = np.append(0, steps)[first] > np.maximum(3 * lengths, counts * timing.CROWDED)
-    bursts = (lengths < _BURST_SECONDS) & (roomy | preceded | regular)
+    bursts = brief if regular else roomy
     chosen = (bursts | (lengths / counts < _IMPOSSIBLE)) & (regular | (counts >= _BURST_STEPS))
     if not chosen.any():
         return stamps, None
     ordinary = steps[steps >= timing.CROWDED]
     hints = paces[roomy] if regular else ordinary if len(ordinary) >= 10 else []
     usual = float(np.median(hints)) if len(hints) else interval
-    for run in zip(first[chosen].tolist(), stop[chosen].tolist(), strict=True):
-        _spread_run(steps, *run, usual)
+    # A wait far too long for its burst stays a pause. A run that has no wait is given the time.
+    has_wait = waited > 0 if regular else paces >= usual / 2
+    paces = np.where(has_wait & (paces <= 2 * usual), paces, usual)
+    for run in np.flatnonzero(chosen):
+        steps[first[run] : stop[run]] = paces[run]
+        if has_wait[run] and waited[run]:
+            steps[waits[run]] = lengths[run] + waited[run] - counts[run] * paces[run]
     return np.concatenate([[0.0], np.cumsum(steps)]), "spread" if len(hints) else "retimed"
 
 
-def _spread_run(steps: np.ndarray, first: int, stop: int, usual: float) -> None:
-    """Share out the wait before or after a run. What is far too long for it stays a pause."""
-    count, own = stop - first, steps[first:stop].sum()
-    waits = [at for at in (stop, first - 1) if 0 <= at < len(steps) and steps[at] > 1.25 * usual]
-    paces = {at: (own + steps[at]) / (count + 1) for at in waits}
-    fitting = [at for at in waits if usual / 2 <= paces[at] <= 2 * usual]
-    steps[first:stop] = pace = paces[fitting[0]] if fitting else usual
-    for at in (fitting or waits)[:1]:
-        steps[at] = max(own + steps[at] - count * pace, pace)
+def _misfit(counts: np.ndarray, rooms: np.ndarray) -> tuple[float, float]:
+    """How unevenly runs of frames would be paced in these times, and else how tightly."""
+    paces = np.log((rooms + 1e-9) / (counts + 1))
+    return round(float(np.median(np.abs(paces - np.median(paces)))), 3), -float(np.median(paces))
