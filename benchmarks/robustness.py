@@ -4,6 +4,7 @@
     python -m benchmarks.robustness FOOTAGE RESULTS
 
 Each clip is scored by the fold model that has not seen its source, at that model's threshold.
+Each cell gives the first stage alone, and then both stages, so the networks must be installed.
 The ffmpeg program does the degrading, so it shares no code with the alterations of training.
 """
 
@@ -22,7 +23,7 @@ from affray.train.evaluation import try_model
 from affray.train.figures import alarms
 from affray.train.results import load_folds
 
-EVERY, SECONDS, SCENES = 2, 20, 12
+EVERY, SECONDS, SCENES = 3, 12, 8
 HALF = "scale=trunc(iw/4)*2:trunc(ih/4)*2"
 CONDITIONS = {
     "As they are": "null",
@@ -66,11 +67,18 @@ def scored(clips, filters, crf, folds):
             for number, clip in enumerate(clips)
         )
         described = describe_clips(joblib.Parallel(-1, prefer="threads")(jobs), 0, silent, print)
-    return [
-        outcome
-        for model, unseen in folds
-        for outcome in try_model(model, [d for d in described if d.clip.name in unseen], silent)
-    ]
+        tried = [
+            try_model(model, [it for it in described if it.clip.name in unseen], True, silent)
+            for model, unseen in folds
+        ]
+    first = [result for fold in tried for result in fold.scored]
+    return first, [result for fold in tried for result in fold.with_opinion]
+
+
+def figures(found):
+    recall = np.mean([each.flagged for each in found if each.clip.violent])
+    rates = alarms([each for each in found if not each.clip.violent])
+    return f"{recall:.0%}", f"{rates.per_hour:.0f}", f"{rates.time_flagged:.1%}"
 
 
 def main(footage, results):
@@ -81,18 +89,17 @@ def main(footage, results):
     print("| Still scene with | Scenes flagged | Highest score |\n|---|---|---|")
     scenes = calm[:: len(calm) // SCENES][:SCENES]
     for name, filters in NUISANCES.items():
-        found = scored(scenes, f"{STILL},{filters}", 23, folds)
-        flagged, peak = sum(each.flagged for each in found), max(e.windows.peak for e in found)
-        print(f"| {name} | {flagged} of {len(found)} | {peak:.2f} |", flush=True)
+        both = scored(scenes, f"{STILL},{filters}", 23, folds)
+        flagged = " / ".join(str(sum(each.flagged for each in found)) for found in both)
+        peaks = " / ".join(f"{max(each.windows.peak for each in found):.2f}" for found in both)
+        print(f"| {name} | {flagged} of {len(scenes)} | {peaks} |", flush=True)
 
     print("\n| Clips | Fights found | False alarms an hour | Time flagged |\n|---|---|---|---|")
     for name, filters in CONDITIONS.items():
         crf = 38 if "CRF" in name else 20
-        found = scored(fights[::EVERY] + calm[::EVERY], filters, crf, folds)
-        recall = np.mean([each.flagged for each in found if each.clip.violent])
-        rates = alarms([each for each in found if not each.clip.violent])
-        cells = f"{recall:.0%} | {rates.per_hour:.0f} | {rates.time_flagged:.1%}"
-        print(f"| {name} | {cells} |", flush=True)
+        both = scored(fights[::EVERY] + calm[::EVERY], filters, crf, folds)
+        cells = (" / ".join(pair) for pair in zip(*map(figures, both), strict=True))
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -106,12 +106,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   sources.slice(0, most).map(it => if most > 3 { it.source } else [#it.source (#typed(it.file))]).join(", ")
   if sources.len() > most [ and others]
 }
-#let misses(topic) = if topic.expected_misses != none [
-  The model is expected to miss about #calc.round(topic.expected_misses * 100)% of #topic.events#if topic.threshold != topic.model_threshold [
-    at its own threshold, and #if topic.threshold > topic.model_threshold [more at the higher] else [fewer at the lower] one used here].
-] else if topic.model != none [
-  The share of #topic.events that this model misses has not been measured.
-]
+#let stages = (given: "Both stages", awaited: "First stage; second due", "none": "First stage only")
 #notice(list(..(
   if missing != () [*Missing when this was written:* #named(missing). Not checked, and no pictures are shown.],
   if replaced != () [
@@ -131,7 +126,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
   if tampered != () [*A camera seems to go blind or be turned away* #count(tampered.len(), "time") (@unjudged).],
   if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
-  ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #misses(topic)]),
+  ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #topic.misses_in_words]),
 ).filter(line => line != none)))
 
 #if data.incidents != () {
@@ -205,7 +200,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
     ("Same event as", first.same_event_as),
     ("Marked by", [
       #typed(first.author), #first.decided,
-      #if first.topic == "camera" [from a change in the camera's view] else if first.flag_score == none [without a flag] else [from a moment that the model scored #decimal(first.flag_score)]
+      #if first.topic == "camera" [from a change in the camera's view] else if first.flag_score == none [without a flag] else [from a moment that the model scored #decimal(first.flag_score) (#lower(stages.at(first.second_opinion)))]
     ]),
     ..if exported == () { (("Clip", [None has been exported]),) } else { exported.map(rows => ("Clip", clip(rows))) },
   ))
@@ -239,9 +234,9 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   block(sticky: true)[Nobody has judged these, so they are not findings. A score ranks flags; it is not a probability.]
 }
 #listing(
-  data.unreviewed_flags, "unreviewed_flags.csv", ("Flag", "Camera", "Source and file time", "Clock", "Score"),
-  row => (row.label + about(row), camera(row), [#row.source, #stretch(row)], clock(row), decimal(row.score)),
-  columns: (auto, 1fr, auto, auto, auto),
+  data.unreviewed_flags, "unreviewed_flags.csv", ("Flag", "Camera", "Source and file time", "Clock", "Score", "Judged by"),
+  row => (row.label + about(row), camera(row), [#row.source, #stretch(row)], clock(row), decimal(row.score), stages.at(row.second_opinion)),
+  columns: (auto, 1fr, auto, auto, auto, 17mm),
   empty: if case.model == none [Nothing has been scanned.] else [No flag awaits a verdict.],
 )
 
@@ -390,6 +385,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   ..data.topics.map(topic => if topic.model == none { (("Model" + about(topic), [None: nothing has been scanned]),) } else {(
     ("Model" + about(topic), [#typed(topic.model) \ #hash(topic.model_sha256)]),
     ("Threshold", [#decimal(topic.threshold) #quiet[(the model's own is #decimal(topic.model_threshold))]]),
+    ("Second opinion", if topic.second_opinion [A neural network looked again at the moments that the first stage found likely] else [None, or not on every recording]),
   )}).join(),
   ("Scan", if case.model == none { none } else if case.thorough [Thorough: every stretch was decoded] else [Idle only where the recorded data was too little to hold a moving figure. The rest was decoded]),
   ("Software", case.software),
@@ -404,7 +400,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 
 == What this report does and does not show
 #for topic in data.topics [
-  - #topic.caveat #misses(topic) #if topic.expected_misses != none [That share was measured on other footage, and varies widely from camera to camera.]
+  - #topic.caveat #topic.misses_in_words #if topic.expected_misses != none [It may miss more on these cameras.]
 ]
 - Motion that a zone leaves out raises no flag.
 - File times count from a recording's first frame, which is frame 0. A range of time includes its start and not its end; a range of frames includes both. Clocks are the recorder's local time with any correction above, and are only as right as those two.

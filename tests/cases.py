@@ -14,6 +14,7 @@ from affray.case import models
 from affray.case.scans import scan_name
 from affray.core.coverage import State, Stretch
 from affray.core.documents import pack
+from affray.core.misses import Misses
 from affray.core.places import SHIPPED_MODEL
 from affray.core.samples import Samples
 from affray.core.span import Span
@@ -22,7 +23,7 @@ from affray.detect.violence.model import Calibration, Model, Reference, load_mod
 from affray.detect.windows import plan_windows
 from affray.review.session import Review
 from affray.scan.events import Analysis
-from affray.workflows.scoring import score
+from affray.workflows.scoring import Scorer
 
 FIGHT, CALM = 1, 2  # kinds of motion that the plain model was trained on
 _SLOPE = 20.0
@@ -72,6 +73,8 @@ def plain_model() -> Model:
         classifier=Esda(slopes, np.zeros(1, np.float32)),
         calibration=Calibration(1.0, 0.0),
         threshold=0.5,
+        head=None,
+        misses=Misses(100, 0.1, 0.4),
         vectors=Samples.join(training).vectors,
         violent=np.array([kind % 2 == FIGHT for kind in kinds]),
     )
@@ -93,7 +96,7 @@ def add(review: Review, path: Path, *motions: Motion, camera: int = 0) -> str:
 
 def plant(review: Review, key: str, *motions: Motion, camera: int = 0) -> None:
     index = review.index(key)
-    found = _in_order([samples_of(motion, plan_windows(index), camera) for motion in motions])
+    found = in_order([samples_of(motion, plan_windows(index), camera) for motion in motions])
     plant_chunk(review, key, 0, Span(0.0, index.duration), found)
 
 
@@ -103,7 +106,7 @@ def plant_chunk(review: Review, key: str, number: int, span: Span, found: Sample
     scan = scan_name(case.recording(key), case.records.details)
     analysis = Analysis(span, [Stretch(*span, State.ANALYSED)], pack(found))
     case.scans.save_chunk(scan, number, {detector.stages[0].key: analysis})
-    score(case, case.records.scorings["violence"], detector, scan, [number])
+    Scorer(detector).score(case, case.records.scorings["violence"], scan, [number])
 
 
 def tamper(folder: Path, statement: str) -> None:
@@ -119,7 +122,7 @@ def spans(items: Sequence) -> list[Span]:
     return [Span(*np.round(part.span, 2).tolist()) for item in items for part in item.parts]
 
 
-def _in_order(parts: list[Samples]) -> Samples:
+def in_order(parts: list[Samples]) -> Samples:
     samples = Samples.join(parts)
     return samples[np.argsort(samples.spans[:, 0], kind="stable")]
 

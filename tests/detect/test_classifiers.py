@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from affray.detect.violence.classifiers import FITS, PENALTY, Examples, margins
+from affray.detect.violence.classifiers import FITS, GAMMA, PENALTY, Examples, margins
 from affray.detect.violence.extractor import unit
 
 
@@ -21,6 +21,6 @@ def test_each_classifier_separates_unseen_examples(kind):
 
 def test_the_svm_as_arrays_is_scikit_learns_rbf_svm():
     seen, unseen = examples(0), examples(1).vectors
-    theirs = SVC(C=PENALTY, gamma=1, class_weight={True: 2, False: 1}).fit(*seen)
+    theirs = SVC(C=PENALTY, gamma=GAMMA, class_weight={True: 2, False: 1}).fit(*seen)
     ours = FITS["svm"](seen, np.random.default_rng(0))
     np.testing.assert_allclose(margins(ours, unseen), theirs.decision_function(unseen), atol=0.02)

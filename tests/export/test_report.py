@@ -84,7 +84,7 @@ def test_a_report_says_what_was_found_and_how(review, key, source, report, tmp_p
         "ahead by 0:01:00.000",
         "Nobody has yet judged 1 flag",
         "0:00:01.000 to 0:00:09.000",
-        f"miss about {round(100 * (1 - model.recall))}% of fights",
+        "Tested on 100 fights from cameras that it had not seen, the model missed from 10% to 40%",
         "compliance with no standard",
         *(sha256(source), model.sha256, review.case.entries()[-2].hash),
     ]:

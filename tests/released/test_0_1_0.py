@@ -29,8 +29,8 @@ from affray.train.dataset import read_dataset
 from affray.workflows import redacting, teaching
 from affray.workflows.batch import scan_files
 from affray.workflows.reporting import export_package
+from affray.workflows.rescanning import reason_to_rescan, rescan
 from affray.workflows.scanning import Scanning
-from affray.workflows.scoring import reason_to_rescan, rescan
 from tests.released.samples import EXPECTED, FOLDER, copy_of
 from tests.scan.scenes import InlinePool
 

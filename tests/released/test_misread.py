@@ -11,8 +11,8 @@ from affray.footage.reader import Reader
 from affray.review.session import Review
 from affray.workflows.exporting import case_exhibit
 from affray.workflows.reporting import export_report
+from affray.workflows.rescanning import reason_to_rescan, rescan
 from affray.workflows.scanning import Scanning
-from affray.workflows.scoring import reason_to_rescan, rescan
 from tests.released.samples import copy_of
 from tests.scan.scenes import InlinePool, scan
 from tests.videos import number_of

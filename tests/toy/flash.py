@@ -34,7 +34,8 @@ class FlashModel(NamedTuple):
     name: str
     sha256: str
     threshold: float
-    recall: float | None = None
+    misses: None = None
+    misses_with_opinion: None = None
 
 
 @dataclass
@@ -42,6 +43,7 @@ class FlashDetector:
     model: FlashModel
     topic = Topic("flash", "glare", "flashes", "It measures nothing but brightness.", 1.0)
     stages = (Brightness(),)
+    second_opinion = None
 
     @staticmethod
     def model_files():
@@ -51,7 +53,7 @@ class FlashDetector:
     def load(cls, path):
         return cls(FlashModel(sha256=sha256(path), **json.loads(path.read_text())))
 
-    def score(self, outputs):
+    def score(self, outputs, opinions):
         [levels] = outputs
         return Scores(levels.spans, levels.boxes, levels.values / 255)
 

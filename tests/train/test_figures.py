@@ -23,7 +23,7 @@ def test_figures_of_a_case_worked_by_hand():
     estimates = figures.sets["fights"].estimates
     values = {name: estimate.value for name, estimate in estimates.items()}
     assert values == pytest.approx(
-        {"accuracy": 4 / 7, "precision": 0.75, "recall": 0.6, "auc": 0.7}
+        {"accuracy": 4 / 7, "precision": 0.75, "recall": 0.6, "auc": 0.7, "ordinary_flagged": 0.5}
     )
     assert all(each.low < each.value < each.high for each in estimates.values())
     [point] = [point for point in figures.trade_off if point.recall == 0.8]

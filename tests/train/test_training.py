@@ -104,7 +104,7 @@ def test_a_bad_clip_is_named_and_a_recall_that_cannot_be_measured_is_not_made_up
     (tmp_path / "labels.csv").write_text("\n".join(["file,label", *rows]), encoding="utf-8")
     result = affray("train", tmp_path, "-o", tmp_path / "model")
     assert (result.exit_code, "Skipped gone.mp4" in result.output) == (1, True)
-    assert load_model(tmp_path / "model").recall is None
+    assert load_model(tmp_path / "model").misses is None
 
 
 def test_a_clip_past_the_limit_is_skipped(data, tmp_path):

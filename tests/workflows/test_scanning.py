@@ -114,14 +114,8 @@ def test_a_waiting_scan_pauses_and_takes_up_a_drive_that_comes_back(
     next(steps)
     with pytest.raises(Cancelled):
         work.run(until(lambda: next(steps, True)), stay=True)
-    assert actions(review)[-6:] == [
-        "file missing",
-        "file present",
-        "intake",
-        "saved",
-        "scan",
-        "saved",
-    ]
+    named = [action for action in actions(review) if action != "saved"]
+    assert named[-4:] == ["file missing", "file present", "intake", "scan"]
 
 
 def test_a_case_scans_with_its_own_copy_of_a_model_that_is_gone(plain_model_file, minute, tmp_path):

@@ -42,7 +42,8 @@ def choose(case: Case, topic: str, path: Path | None = None) -> Detector:
     path = path or _kind(topic).model_files()[0]
     detector = _load(topic, path)
     model = detector.model
-    used = ModelUsed(model.name, model.sha256, path.absolute(), model.threshold, model.recall)
+    figures = model.threshold, model.misses, model.misses_with_opinion
+    used = ModelUsed(model.name, model.sha256, path.absolute(), *figures)
     _keep_copy(case, used, path)
     with case.change() as change:
         scorings = change.before.scorings

@@ -10,8 +10,10 @@ from typing import NamedTuple, Self
 
 from affray.case.redactions import Redactions
 from affray.core.coverage import Stretch
+from affray.core.flags import Opinion
 from affray.core.geometry import Box, Zone
 from affray.core.keys import code_digest
+from affray.core.misses import Misses
 from affray.core.span import Span
 from affray.core.topic import Topic
 from affray.footage.clock import RecorderClock
@@ -92,7 +94,8 @@ class ModelUsed:
     sha256: str
     path: Path  # where it was chosen from
     threshold: float
-    recall: float | None
+    misses: Misses | None = None
+    misses_with_opinion: Misses | None = None
 
 
 @dataclass(frozen=True)
@@ -231,6 +234,7 @@ class Mark:
     at: datetime
     note: str = ""
     link: str | None = None  # shared by the views of one incident
+    opinion: Opinion = Opinion.NONE  # on its flag, when it was marked
 
 
 @dataclass(frozen=True)

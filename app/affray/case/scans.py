@@ -19,7 +19,7 @@ import numpy as np
 from affray.case.database import Database
 from affray.case.records import Details, Recording, Scoring, this_reader
 from affray.case.upgrades import SCANS_UPGRADES
-from affray.core.coverage import Stretch
+from affray.core.coverage import Cause, Stretch
 from affray.core.documents import pack, unpack
 from affray.core.errors import AffrayError
 from affray.core.flags import Scores, centred_in
@@ -38,8 +38,10 @@ _SCHEMA = [
     "CREATE INDEX chunks_by_time ON chunks (scan, stage, end, start, number)",
     "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, model TEXT,"
     " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB, sight BLOB,"
-    " UNIQUE (topic, model, scan, stages, number))",
+    " opinions BLOB, UNIQUE (topic, model, scan, stages, number))",
 ]
+
+_OPINIONS: Any = list[Span] | None
 
 T = TypeVar("T")
 
@@ -48,6 +50,11 @@ class ScoredChunk(NamedTuple):
     coverage: list[Stretch]
     regions: Scores
     sight: Sight = NO_SIGHT
+    opinions: list[Span] | None = None  # what a network has judged; None if none was to be asked
+
+    @property
+    def awaits_opinion(self) -> bool:
+        return any(stretch.cause is Cause.AWAITING_OPINION for stretch in self.coverage)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +73,19 @@ class Result:
             reached = merge(stretch.span for stretch in self.coverage)
             parts.append(self.earlier[~centred_in(self.earlier.spans, reached)])
         return Scores.join(parts)
+
+    @property
+    def has_second_opinion(self) -> bool:
+        """Whether a network was to be asked about whatever reached the model's floor."""
+        return any(chunk.opinions is not None for chunk in self.chunks.values())
+
+    @cached_property
+    def opinions(self) -> list[Span]:
+        return merge(span for chunk in self.chunks.values() for span in chunk.opinions or ())
+
+    @cached_property
+    def awaiting(self) -> list[Span]:
+        return merge(it.span for it in self.coverage if it.cause is Cause.AWAITING_OPINION)
 
     @cached_property
     def sight(self) -> Sight:
@@ -129,6 +149,10 @@ class Scans:
         query = "SELECT number FROM chunks WHERE scan = ? AND stage = ?"
         return {number for (number,) in self._database.rows(query, scan, stage)}
 
+    def has_chunk(self, scan: str, stage: str, number: int) -> bool:
+        query = "SELECT 1 FROM chunks WHERE scan = ? AND stage = ? AND number = ?"
+        return bool(self._database.rows(query, scan, stage, number))
+
     def coverage(self, scan: str, stage: str, number: int) -> list[Stretch]:
         query = "SELECT coverage FROM chunks WHERE scan = ? AND stage = ? AND number = ?"
         [(body,)] = self._database.rows(query, scan, stage, number)
@@ -158,15 +182,15 @@ class Scans:
     def _save_result(self, topic: str, model: str, scan: str, result: Result) -> None:
         owner = topic, model, scan, " ".join(result.stages)
         rows = [
-            (*owner, number, pack(coverage), _to_bytes(regions), pack(sight))
-            for number, (coverage, regions, sight) in result.chunks.items()
+            (*owner, number, pack(coverage), _to_bytes(regions), pack(sight), pack(opinions))
+            for number, (coverage, regions, sight, opinions) in result.chunks.items()
         ]
         with self._database.transaction() as sql:
             if result is _DROPPED:
                 sql.execute(
                     "DELETE FROM scores WHERE topic = ? AND model = ? AND scan = ?", owner[:3]
                 )
-            sql.executemany("REPLACE INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            sql.executemany("REPLACE INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def drop_result(self, scoring: Scoring, scan: str) -> None:
         """An empty chunk from no stage takes its place, by which other windows learn of it."""
@@ -182,7 +206,7 @@ class Scans:
         """Read the scores that are new. A result without any stays the same object."""
         models = _models(scorings)
         query = (
-            "SELECT id, topic, scan, stages, number, coverage, regions, sight FROM scores"
+            "SELECT id, topic, scan, stages, number, coverage, regions, sight, opinions FROM scores"
             " WHERE id > ?"
             f" AND (+topic, +model) IN (VALUES {', '.join(['(?, ?)'] * len(models))}) ORDER BY id"
         )
@@ -215,8 +239,9 @@ class Scans:
                     unpack(coverage, list[Stretch], path),
                     _from_bytes(regions),
                     unpack(sight, Sight, path),
+                    unpack(opinions, _OPINIONS, path),
                 )
-                for *_, number, coverage, regions, sight in group
+                for *_, number, coverage, regions, sight, opinions in group
             }
             keys, old = tuple(stages.split()), results.get((topic, scan), NOTHING)
             if old.stages == keys:

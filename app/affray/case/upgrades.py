@@ -28,6 +28,11 @@ _VIOLENCE = {
 }
 
 
+# The model that 0.1.0 shipped, and what its manual gave for street cameras and for wide views.
+_FIRST_MODEL = "8ce34d78f23e90b036718a71ad2c0708667de3677c8233af741880fcf47bd4c9"
+_FIRST_MODEL_MISSES = [212, 0.09, 0.48]
+
+
 def _case_to_2(sql: sqlite3.Connection) -> None:
     """Version 1 knew only violence, and kept its model and threshold in the case's details."""
     altered, reviewer = altered_records(sql), ""
@@ -37,6 +42,8 @@ def _case_to_2(sql: sqlite3.Connection) -> None:
         _put(sql, "Redactions", _redactions_to_2(redactions))
     for details in _records(sql, "Details"):
         scoring = {name: details.pop(name, None) for name in ("model", "threshold")}
+        if scoring["model"] and scoring["model"].get("sha256") == _FIRST_MODEL:
+            scoring["model"]["misses"] = _FIRST_MODEL_MISSES
         _put(sql, "Details", details)
         _put(sql, "Scoring", {"id": "violence", "topic": _VIOLENCE, **scoring})
         reviewer = details.get("reviewer", "")
@@ -65,6 +72,7 @@ def _scans_to_2(sql: sqlite3.Connection) -> None:
     no_sight = f"x'{msgpack.encode([[], [], []]).hex()}'"
     sql.create_function("scan_of", 1, lambda name: " ".join(name.split()[::2]))
     sql.create_function("stage_of", 1, lambda name: name.split()[1])
+    no_opinions = f"x'{msgpack.encode(None).hex()}'"
     for statement in [
         "ALTER TABLE chunks RENAME TO old_chunks",
         "ALTER TABLE scores RENAME TO old_scores",
@@ -72,11 +80,11 @@ def _scans_to_2(sql: sqlite3.Connection) -> None:
         " coverage BLOB, output BLOB, sight BLOB, UNIQUE (scan, stage, number))",
         "CREATE TABLE scores (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, model TEXT,"
         " scan TEXT, stages TEXT, number INTEGER, coverage BLOB, regions BLOB, sight BLOB,"
-        " UNIQUE (topic, model, scan, stages, number))",
+        " opinions BLOB, UNIQUE (topic, model, scan, stages, number))",
         "INSERT INTO chunks SELECT scan_of(scan), stage_of(scan), number, start, end,"
         f" without_idle(coverage), samples, {no_sight} FROM old_chunks",
         "INSERT INTO scores SELECT id, 'violence', model, scan_of(scan), stage_of(scan), number,"
-        f" without_idle(coverage), regions, {no_sight} FROM old_scores",
+        f" without_idle(coverage), regions, {no_sight}, {no_opinions} FROM old_scores",
         "DROP TABLE old_chunks",
         "DROP TABLE old_scores",
         "CREATE INDEX chunks_by_time ON chunks (scan, stage, end, start, number)",

@@ -61,6 +61,7 @@ def scan(
     ] = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="Not the active model.")] = None,
     thorough: Annotated[bool, Option("--thorough", help="Decode still stretches too.")] = False,
+    no_networks: Annotated[bool, Option("--no-networks", help="Get no second opinion.")] = False,
     aspect: Annotated[
         float | None, Option(metavar="W:H", parser=shape_value, help="The picture's true shape.")
     ] = None,
@@ -99,6 +100,7 @@ def scan(
             threshold=threshold,
             overrides=overrides,
             thorough=thorough,
+            networks=not no_networks,
             pool=pool,
             progress=progress,
         )
@@ -113,6 +115,8 @@ def scan(
     for result in batch.recordings:
         if result.problem:
             complain(f"{result.title}: {result.status}. {result.problem}")
+    if batch.network_trouble:
+        complain(f"There was no second opinion. {batch.network_trouble}")
     if not batch.recordings:
         complain("No footage was found there.")
     exit_if_altered(case)

@@ -52,6 +52,8 @@ def show(batch: BatchResult) -> None:
         f"{_count(count, 'flag')} in {_count(len(batch.recordings), 'recording')}. "
         "A flag is only a suggestion, and the model misses some fights."
     )
+    if batch.recordings and not batch.second_opinion:
+        _echo("There was no second opinion, which cuts false alarms: see `affray networks`.")
 
 
 def write_json(batch: BatchResult, path: Path) -> None:
@@ -60,6 +62,7 @@ def write_json(batch: BatchResult, path: Path) -> None:
         "schema": SCHEMA,
         "model": model and {"name": model.name, "sha256": model.sha256},
         "threshold": batch.scoring.threshold_in_use,
+        "second_opinion": batch.second_opinion,
         "skipped": [str(file) for file in batch.skipped],
         "recordings": [_recording(result) for result in batch.recordings],
     }
@@ -97,7 +100,10 @@ def _recording(result: RecordingResult) -> dict[str, object]:
         "peak_score": result.peak_score,
         "warnings": list(result.warnings),
         "coverage": [_stretch(stretch) for stretch in result.coverage],
-        "flags": [{"kind": topic, **flag._asdict()} for topic, flag in _flags(result)],
+        "flags": [
+            {"kind": topic, **flag._asdict(), "second_opinion": result.opinions[topic, flag]}
+            for topic, flag in _flags(result)
+        ],
         "camera_events": [event._asdict() for event in result.camera_events],
     }
 

@@ -10,6 +10,8 @@ from affray.cli.terminal import complain, progress_bar
 from affray.core.errors import AffrayError
 
 if TYPE_CHECKING:
+    from affray.core.misses import Misses
+    from affray.train.dataset import LabelledClip
     from affray.train.described import Described
     from affray.train.figures import Alarms, Figures
 
@@ -30,6 +32,8 @@ Components = Annotated[int, typer.Option(min=2, max=1024, help="Of each attribut
 Copies = Annotated[int, typer.Option(min=0, max=20, help="Altered copies of each clip to add.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed and clips give the same model.")]
 
+NoNetworks = Annotated[bool, typer.Option("--no-networks", help="Leave out the second opinion.")]
+
 COMPONENTS, COPIES = 64, 3
 
 
@@ -42,6 +46,7 @@ def train(
     components: Components = COMPONENTS,
     copies: Copies = COPIES,
     seed: Seed = 0,
+    no_networks: NoNetworks = False,
 ) -> None:
     """Train a model on labelled clips."""
     import zipfile
@@ -54,17 +59,19 @@ def train(
         raise AffrayError(f"There is no folder {output.absolute().parent} to write the model in.")
     if output.exists() and not zipfile.is_zipfile(output):
         raise AffrayError(f"{output} exists and is not a model, so it will not be replaced.")
+    options = training.Options(
+        name or output.stem, classifier, components, seed, _has_networks(no_networks)
+    )
     described, skipped = _describe(data, copies)
-    options = training.Options(name or output.stem, classifier, components, seed)
     with progress_bar() as progress:
         model = training.train(described, options, progress)
     save_model(model, output)
-    found = (
-        "There are too few sources of fights to measure how many it finds."
-        if model.recall is None
-        else f"It found {model.recall:.0%} of the fights from sources that it had not seen."
-    )
-    typer.echo(f"Wrote {output}, with a threshold of {model.threshold:.3f}. {found}")
+    typer.echo(f"Wrote {output}, with a threshold of {model.threshold:.3f}.")
+    typer.echo(f"Alone, its first stage {_missed(model.misses)}")
+    if model.head:
+        typer.echo(f"With a second opinion it {_missed(model.head.misses)}")
+    elif options.second_opinion:
+        typer.echo("There are too few sources of fights to fit a second opinion.")
     raise typer.Exit(1 if skipped else 0)
 
 
@@ -80,6 +87,7 @@ def evaluate(
     components: Components = COMPONENTS,
     copies: Copies = COPIES,
     seed: Seed = 0,
+    no_networks: NoNetworks = False,
 ) -> None:
     """Measure detection on labelled clips, in folds grouped by source."""
     from affray.detect.violence.model import load_model
@@ -90,18 +98,60 @@ def evaluate(
     given = load_model(model) if model else None
     if output:
         results.prepare_folder(output)
+    networks = _has_networks(no_networks)
     described, skipped = _describe(data, 0 if given else copies)
     with progress_bar() as progress:
         if given:
-            folds = [evaluation.Fold(given, evaluation.try_model(given, described, progress))]
+            folds = [evaluation.try_model(given, described, networks, progress)]
         else:
-            options = Options("fold", classifier, components, seed)
+            options = Options("fold", classifier, components, seed, networks)
             folds = list(evaluation.cross_validate(described, options, progress))
-    figures = measure([each for fold in folds for each in fold.scored])
-    _print(figures)
+    first = measure([result for fold in folds for result in fold.scored])
+    _print(first, "The first stage alone")
+    both = None
+    if all(fold.with_opinion for fold in folds):
+        both = measure([result for fold in folds for result in fold.with_opinion])
+        _print(both, "\nWith a second opinion")
+    if given:
+        _warn_if_seen(evaluation.seen_in_training(given, described))
     if output:
-        results.save_results(folds, figures, output)
+        results.save_results(folds, first, both, output)
     raise typer.Exit(1 if skipped else 0)
+
+
+def _has_networks(refused: bool) -> bool:
+    """A damaged network stops the command now, and not after a quarter of an hour."""
+    from affray.networks.catalogue import XCLIP
+    from affray.networks.store import check, is_installed
+
+    if refused:
+        return False
+    if not is_installed(XCLIP):
+        typer.echo("There is no second opinion, because the networks are not installed.")
+        return False
+    check(XCLIP)
+    return True
+
+
+def _missed(misses: "Misses | None") -> str:
+    if misses is None:
+        return "could not be measured: that needs two sets, or sources, of 20 fights each."
+    return (
+        f"missed {misses.lowest:.0%} to {misses.highest:.0%} of unseen fights, by kind of camera."
+    )
+
+
+def _warn_if_seen(seen: "list[LabelledClip] | None") -> None:
+    if seen is None:
+        complain(
+            "This model does not say what it was trained on. If on these clips, they flatter it."
+        )
+    elif seen:
+        names = ", ".join(clip.name for clip in seen[:3]) + ", …" * (len(seen) > 3)
+        complain(
+            f"The model was trained on {len(seen):,} of these clips ({names}), "
+            "so the figures flatter it."
+        )
 
 
 def _describe(data: Path, copies: int) -> tuple[list["Described"], list[str]]:
@@ -121,11 +171,17 @@ def _describe(data: Path, copies: int) -> tuple[list["Described"], list[str]]:
     return described, skipped
 
 
-def _print(figures: "Figures") -> None:
+def _print(figures: "Figures", heading: str) -> None:
     from rich.console import Console
     from rich.table import Table
 
-    measures = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "auc": "AUC"}
+    measures = {
+        "accuracy": "Accuracy",
+        "precision": "Precision",
+        "recall": "Recall",
+        "auc": "AUC",
+        "ordinary_flagged": "Ordinary flagged",
+    }
     columns = ["False alarms an hour", "Time flagged"]
     sets = Table("Set", "Violent / ordinary", *measures.values(), *columns, box=None)
     for name, each in figures.sets.items():
@@ -135,8 +191,8 @@ def _print(figures: "Figures") -> None:
     for point in figures.trade_off:
         points.add_row(f"{point.recall:.0%}", f"{point.threshold:.3f}", *_rates(point.alarms))
 
-    console = Console(markup=False, emoji=False, highlight=False, width=160)
-    console.print("At the model's own threshold, with 95% intervals:", sets)
+    console = Console(markup=False, emoji=False, highlight=False, width=190)
+    console.print(f"{heading}, at the model's own threshold, with 95% intervals:", sets)
     if figures.trade_off:
         console.print("\nAt other thresholds:", points)
     for title, clips in [("misses", figures.misses), ("false alarms", figures.false_alarms)]:

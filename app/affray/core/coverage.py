@@ -31,6 +31,7 @@ class Cause(StrEnum):
     NO_PICTURE = "no_picture"
     TOO_BRIEF = "too_brief"
     FEW_FRAMES = "few_frames"
+    AWAITING_OPINION = "awaiting_second_opinion"
 
     @property
     def label(self) -> str:
@@ -38,6 +39,7 @@ class Cause(StrEnum):
 
 
 _LABELS = {
+    Cause.AWAITING_OPINION: "Waiting for a second opinion",
     Cause.REPEATED_FRAMES: "Too few new pictures a second",
     Cause.BLURRED: "Sprayed lens, or far out of focus",
     Cause.LOW_CONTRAST: "Almost no contrast",
@@ -64,11 +66,16 @@ def cover_jointly(duration: float, coverages: Sequence[list[Stretch]]) -> list[S
         return coverages[0]
     claims = [stretch for coverage in coverages for stretch in coverage]
     waiting = [claim.span for claim in claims if claim.state is State.NOT_ANALYSED]
+    return cover(duration, unjudging(claims, waiting))
+
+
+def unjudging(claims: Sequence[Stretch], spans: Sequence[Span]) -> list[Stretch]:
+    """The claims, less any to have judged these spans."""
     known = [claim for claim in claims if not claim.state.judged]
     for state in (State.IDLE, State.ANALYSED):
-        spans = subtract((claim.span for claim in claims if claim.state is state), waiting)
-        known += [Stretch(*span, state) for span in spans]
-    return cover(duration, known)
+        rest = subtract((claim.span for claim in claims if claim.state is state), spans)
+        known += [Stretch(*span, state) for span in rest]
+    return known
 
 
 def cover(duration: float, known: Iterable[Stretch]) -> list[Stretch]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,6 +10,23 @@ import numpy as np
 from affray.core.geometry import Box, Zone
 from affray.core.smoothing import linked, smooth
 from affray.core.span import Span
+
+
+class Opinion(StrEnum):
+    """Whether a network has looked at a flag, besides the detector's first stage."""
+
+    NONE = "none"
+    GIVEN = "given"
+    AWAITED = "awaited"
+
+    @property
+    def label(self) -> str:
+        labels = {
+            "none": "First stage only",
+            "given": "Both stages",
+            "awaited": "Second opinion due",
+        }
+        return labels[self.value]
 
 
 class Flag(NamedTuple):

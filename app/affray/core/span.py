@@ -1,6 +1,7 @@
 """Half-open ranges of time."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -31,6 +32,12 @@ def merge(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
         elif span.length > 0:
             merged.append(span)
     return merged
+
+
+def meets(merged: Sequence[Span], span: Span) -> bool:
+    """Whether a span overlaps any of some that are in order and apart."""
+    after = bisect_right(merged, span.start, key=lambda other: other.end)
+    return after < len(merged) and merged[after].start < span.end
 
 
 def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:

@@ -5,10 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar
 
 from affray.core.flags import Scores
+from affray.core.misses import Misses
+from affray.core.span import Span
 from affray.core.topic import Topic
 
 if TYPE_CHECKING:
+    from affray.footage.reader import Reader
     from affray.motion.scene import Window
+    from affray.networks.catalogue import Network
 
 Output = TypeVar("Output")
 
@@ -34,6 +38,37 @@ class Stage(Protocol[Output]):
         """The outputs of a chunk's windows as one. There may be none."""
 
 
+class SecondOpinion(Protocol[Output]):
+    """A network's closer look at the few moments that a detector's stages have picked out.
+
+    Its output is stored by chunk, like a stage's.
+    """
+
+    @property
+    def key(self) -> str:
+        """From `core.keys.work_key`. It covers whatever chooses the moments, too."""
+
+    @property
+    def output(self) -> type[Output]: ...
+
+    @property
+    def network(self) -> "Network": ...
+
+    @property
+    def reach(self) -> float:
+        """The seconds on each side of a moment whose scores its opinion may move as well."""
+
+    def wanted(self, outputs: Sequence[Any]) -> Scores:
+        """The moments to look at in a chunk, given each stage's output. The highest go first."""
+
+    @staticmethod
+    def run(reader: "Reader", moments: Scores) -> Output:
+        """Only this function is sent to the worker."""
+
+    def answered(self, output: Output) -> list[Span]:
+        """The moments that got an opinion: damaged ones do not."""
+
+
 class ModelFacts(Protocol):
     """What cases and reports say of a model."""
 
@@ -47,8 +82,11 @@ class ModelFacts(Protocol):
     def threshold(self) -> float: ...
 
     @property
-    def recall(self) -> float | None:
-        """The share of unseen events that reached the threshold, if that was measured."""
+    def misses(self) -> Misses | None:
+        """Without a second opinion. None if that was not measured."""
+
+    @property
+    def misses_with_opinion(self) -> Misses | None: ...
 
 
 class Detector(Protocol):
@@ -70,5 +108,9 @@ class Detector(Protocol):
     @property
     def stages(self) -> Sequence[Stage]: ...
 
-    def score(self, outputs: Sequence[Any]) -> Scores:
-        """The scored regions of one chunk, given the output of each of its stages."""
+    @property
+    def second_opinion(self) -> SecondOpinion | None:
+        """None if the model has none. Its network may or may not be installed."""
+
+    def score(self, outputs: Sequence[Any], opinions: Any | None) -> Scores:
+        """The scored regions of one chunk, given each stage's output and any second opinion's."""

@@ -28,7 +28,7 @@ class CaseRow:
     model: str | None
     model_sha256: str | None
     model_threshold: float | None
-    expected_misses: float | None  # the share of fights, at the model's own threshold
+    expected_misses: float | None  # the highest share of fights that it was measured to miss
     software: str
     log_entries: int
     log_hash: str  # of the last entry: in a package, of the last line of its log
@@ -59,7 +59,11 @@ class TopicRow:
     model: str | None
     model_sha256: str | None
     model_threshold: float | None
-    expected_misses: float | None  # the share of events, at the model's own threshold
+    # Shares of events that it missed at its own threshold, on the worst and best kinds of camera.
+    expected_misses: float | None
+    fewest_misses: float | None
+    misses_in_words: str
+    second_opinion: bool  # whether every recording was scanned with one
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,7 @@ class FindingRow(Where, _Labelled):
     topic: str | None  # None for a bookmark
     view: int  # from 1; only linked views have more than one
     recorder_start: str | None  # the clock before its correction
+    second_opinion: str  # on its flag when it was marked, as in `FlagRow`
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,7 @@ class FlagRow(Where, _Labelled):
 
     score: float
     topic: str
+    second_opinion: str  # `given`, `awaited` or `none`
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from affray.case import audit
-from affray.case.records import Camera, Mark, MarkKind, Scoring
+from affray.case.records import Camera, Mark, MarkKind
 from affray.core.coverage import State
 from affray.core.span import Span
 from affray.export.dossier import (
@@ -30,6 +30,7 @@ from affray.export.exhibit import stamp
 from affray.export.privacy import Privacy
 from affray.footage.writer import FFMPEG
 from affray.review.board import Board
+from affray.review.caveats import had_second_opinion, measured_misses, misses_in_words
 from affray.review.items import lane_events
 from affray.review.sources import Source
 from affray.review.tampering import TOPIC, CameraEvent
@@ -83,7 +84,7 @@ class ReportTables:
         flags = [item for item in waiting if item.topic in board.scorings]
         return Dossier(
             case=self._case(log, redacted),
-            topics=[_topic(scoring) for scoring in board.scorings.values()],
+            topics=[_topic(board, topic) for topic in board.scorings],
             incidents=self._findings(MarkKind.INCIDENT),
             bookmarks=self._findings(MarkKind.BOOKMARK),
             other_verdicts=self._findings(MarkKind.UNSURE) + self._findings(MarkKind.FALSE_ALARM),
@@ -93,6 +94,7 @@ class ReportTables:
                     **self.where(*place),
                     score=item.score or 0.0,
                     topic=item.topic,
+                    second_opinion=item.opinion,
                 )
                 for number, item in enumerate(flags, 1)
                 for place in item.parts
@@ -144,7 +146,7 @@ class ReportTables:
         }
 
     def _case(self, log: Sequence[audit.Entry], redacted: bool) -> CaseRow:
-        details, first = self._board.details, _topic(self._board.scorings[self._board.first_topic])
+        details, first = self._board.details, _topic(self._board, self._board.first_topic)
         software = [f"Affray {version('affray')}", f"Python {platform.python_version()}"]
         software += [f"FFmpeg {FFMPEG}", *(f"{name} {version(name)}" for name in _LIBRARIES)]
         return CaseRow(
@@ -184,6 +186,7 @@ class ReportTables:
                 author=mark.author,
                 decided=mark.at.isoformat(" ", "seconds"),
                 flag_score=mark.score,
+                second_opinion=mark.opinion,
                 same_event_as=", ".join(
                     it for it in linked.get(mark.link or "", ()) if it != label
                 ),
@@ -249,7 +252,8 @@ class ReportTables:
         )
 
 
-def _topic(scoring: Scoring) -> TopicRow:
+def _topic(board: Board, key: str) -> TopicRow:
+    scoring, misses = board.scorings[key], measured_misses(board, key)
     topic, model = scoring.topic, scoring.model
     return TopicRow(
         topic=topic.id,
@@ -260,7 +264,10 @@ def _topic(scoring: Scoring) -> TopicRow:
         model=model.name if model else None,
         model_sha256=model.sha256 if model else None,
         model_threshold=model.threshold if model else None,
-        expected_misses=round(1 - model.recall, 4) if model and model.recall else None,
+        expected_misses=round(misses.highest, 4) if misses else None,
+        fewest_misses=round(misses.lowest, 4) if misses else None,
+        misses_in_words=misses_in_words(board, key),
+        second_opinion=had_second_opinion(board, key),
     )
 
 

@@ -4,6 +4,7 @@ Each has a folder, named after it and its recipe, that appears only when it is c
 """
 
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,13 +50,27 @@ def check(network: "Network") -> None:
     """Raise `NetworkUnavailable` unless every byte is as it was installed."""
     if not is_installed(network):
         trouble = "is not installed"
-    elif not is_whole(location(network)):
+    elif not _is_still_whole(location(network)):
         trouble = f"in {folder()} is damaged or cannot be read"
     else:
         return
     raise NetworkUnavailable(
         f"The network {network.name} {trouble}. Run `affray networks install`."
     )
+
+
+def _is_still_whole(built: Path) -> bool:
+    """Files are hashed again only once they have been touched."""
+    try:
+        states = tuple((built / name).stat() for name in (GRAPH, WEIGHTS, HASHES))
+    except OSError:
+        return False
+    return _was_whole(built, tuple((it.st_size, it.st_mtime_ns, it.st_ctime_ns) for it in states))
+
+
+@lru_cache(8)
+def _was_whole(built: Path, states: object) -> bool:
+    return is_whole(built)
 
 
 def is_whole(built: Path) -> bool:

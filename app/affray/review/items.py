@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from affray.case.records import Mark, MarkKind, Part, Scoring
-from affray.core.flags import Flag, Scores, centred_in, find_flags
+from affray.core.flags import Flag, Opinion, Scores, centred_in, find_flags
 from affray.core.geometry import Box
 from affray.core.span import Span, merge, subtract
 from affray.review.lanes import Lane
@@ -41,6 +41,7 @@ class Item(NamedTuple):
     at: datetime | None = None
     nudge: float = 0.0  # how far verdicts on similar moments move it up the queue
     reason: str = ""
+    opinion: Opinion = Opinion.NONE
 
     @property
     def recording(self) -> str:
@@ -65,14 +66,15 @@ def places(parts: Iterable[Part]) -> tuple[Place, ...]:
 
 def mark_item(mark: Mark) -> Item:
     details = mark.score, mark.box, mark.note, mark.link, mark.author, mark.at
-    return Item(mark.id, mark.kind, mark.topic, places(mark.parts), *details)
+    return Item(mark.id, mark.kind, mark.topic, places(mark.parts), *details, opinion=mark.opinion)
 
 
 def flag_item(source: Source, topic: str, flag: Flag, reason: str = "") -> Item:
     """Its key follows from its place, so that two windows give one flag the same key."""
     key = f"{topic}/{source.recording.reading}/{round(flag.start * 1000)}"
     parts = (Place(source.id, flag.span),)
-    return Item(key, MarkKind.UNREVIEWED, topic, parts, flag.score, flag.box, reason=reason)
+    item = Item(key, MarkKind.UNREVIEWED, topic, parts, flag.score, flag.box, reason=reason)
+    return item._replace(opinion=source.opinion_on(topic, flag.span))
 
 
 def lane_events(lane: Lane) -> Iterator[tuple[Source, CameraEvent]]:
@@ -173,4 +175,7 @@ def _join(first: Item, duration: float, second: Item) -> Item:
         Place(end.recording, Span(end.span.start, duration)),
         Place(start.recording, Span(0.0, start.span.end)),
     )
-    return first._replace(parts=(*before, *seam), score=max(first.rank, second.rank))
+    opinion = max(first.opinion, second.opinion, key=list(Opinion).index)
+    return first._replace(
+        parts=(*before, *seam), score=max(first.rank, second.rank), opinion=opinion
+    )

@@ -10,10 +10,10 @@ import numpy as np
 from affray.case.clock import CorrectedClock
 from affray.case.records import Camera, Presence, Recording, Watched
 from affray.case.scans import Result
-from affray.core.coverage import Cause, State, Stretch, cover, cover_jointly
-from affray.core.flags import Scores, curve, in_zones
+from affray.core.coverage import Cause, State, Stretch, cover, cover_jointly, unjudging
+from affray.core.flags import Opinion, Scores, curve, in_zones
 from affray.core.samples import Samples
-from affray.core.span import Span, subtract
+from affray.core.span import Span, meets, subtract
 from affray.core.timecode import format_time
 from affray.footage.clock import RecorderClock, clock_from_name
 from affray.review.slideshow import slideshows
@@ -81,7 +81,7 @@ class Source:
         gaps = self.recording.facts.gaps if self.recording.facts else ()
         coverages = {}
         for topic, result in self.results.items():
-            coverage = cover(self.duration, [*gaps, *result.coverage])
+            coverage = cover(self.duration, [*gaps, *unjudging(result.coverage, result.awaiting)])
             if slow := slideshows(result.sight, self.duration):
                 slow = subtract(slow, (it.span for it in coverage if not it.state.judged))
                 poor = (Stretch(*span, State.TOO_POOR, Cause.REPEATED_FRAMES) for span in slow)
@@ -102,8 +102,16 @@ class Source:
         """Of all the case's topics together."""
         return cover_jointly(self.duration, list(self.coverages.values()))
 
+    def opinion_on(self, topic: str, span: Span) -> Opinion:
+        result = self.results[topic]
+        if meets(result.awaiting, span):
+            return Opinion.AWAITED
+        return Opinion.GIVEN if meets(result.opinions, span) else Opinion.NONE
+
     def is_scanned_for(self, topic: str) -> bool:
-        waiting = any(it.state is State.NOT_ANALYSED for it in self.coverages[topic])
+        waiting = self.results[topic].awaiting or any(
+            it.state is State.NOT_ANALYSED for it in self.coverages[topic]
+        )
         return self.recording.facts is not None and not waiting
 
     def spans(self, state: State) -> list[Span]:

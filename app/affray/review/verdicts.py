@@ -131,7 +131,7 @@ class Verdicts:
         parts, author = self._frames(item.parts), self._case.records.details.reviewer
         flagged = parts if item.score is not None or item.topic == tampering.TOPIC else ()
         details = flagged, item.score, item.box, author, audit.now()
-        return Mark(item.key, item.kind, item.topic, parts, *details)
+        return Mark(item.key, item.kind, item.topic, parts, *details, opinion=item.opinion)
 
     def _frames(self, parts: Sequence[Place]) -> tuple[Part, ...]:
         if not parts:

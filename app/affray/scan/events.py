@@ -53,11 +53,20 @@ class Analysed(NamedTuple):
     analyses: Analyses
 
 
+class Answered(NamedTuple):
+    """A second opinion on one chunk, or why there is none. It may come after `Finished`."""
+
+    key: Hashable
+    number: int
+    analyses: Analyses
+    problem: str | None
+
+
 class Finished(NamedTuple):
-    """A job's last event. With a problem, some or all of its chunks are still to do."""
+    """The end of a job's stages. With a problem, some or all of its chunks are still to do."""
 
     key: Hashable
     problem: str | None
 
 
-Event = Hashed | Indexed | Analysed | Finished
+Event = Hashed | Indexed | Analysed | Answered | Finished

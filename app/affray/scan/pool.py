@@ -20,6 +20,7 @@ from typing import Any, NamedTuple, Protocol
 from affray.core.errors import AffrayError
 
 PATIENCE = 60.0  # seconds without a sign of progress, after which a task has hung
+TRIES = 2  # for a task whose worker crashes or hangs
 MOST_WORKERS = 32
 _PULSE_SECONDS = 0.25
 _LARGE_RESULT = 10_000_000  # bytes: the index of a few hours

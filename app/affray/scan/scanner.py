@@ -18,9 +18,9 @@ from affray.scan import tasks
 from affray.scan.cache import Cache
 from affray.scan.chunks import Chunk, plan_chunks
 from affray.scan.events import Analysed, Analyses, Analysis, Event, Finished, Hashed, Indexed, Job
-from affray.scan.pool import Done, LocalPool, Pool, Task
+from affray.scan.opinions import OpinionQueue, Question
+from affray.scan.pool import TRIES, Done, LocalPool, Pool, Task
 
-TRIES = 2  # for a step whose worker crashes or hangs
 MOST_GIVEN_UP = 3  # chunks of one recording, before the rest of it is given up too
 AHEAD = 30.0  # seconds after the playhead that are scanned first, however quiet they seem
 _INDEXES_KEPT = 2  # of the recordings that have only quiet chunks left
@@ -60,6 +60,7 @@ class Scanner:
     order, and `Finished`. Closing it cancels at once. With `look_ahead`, one worker hashes and
     indexes the whole queue early, so that every recording's length and clock are soon known.
     With `likely_first`, chunks that seem quiet wait until no job has any other.
+    Each question that is put with `ask` gives `Answered`.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class Scanner:
     ) -> None:
         self.paused = False  # running chunks finish, and no more start
         self._cache = Cache()
+        self._opinions = OpinionQueue(self._cache)
         self._stages = {stage.key: stage for stage in stages}
         self._thorough, self._look_ahead = thorough, look_ahead
         self._likely_first = likely_first
@@ -100,7 +102,12 @@ class Scanner:
 
     @property
     def busy(self) -> bool:
-        return bool(self._scans or self._events)
+        return bool(self._scans or self._events or self.questions)
+
+    @property
+    def questions(self) -> int:
+        """How many chunks wait for a second opinion."""
+        return self._opinions.waiting + len(self._opinions.running)
 
     @property
     def share(self) -> float:
@@ -118,7 +125,8 @@ class Scanner:
 
     def add(self, key: Hashable, job: Job) -> None:
         """Queue a job, in place of any under the same key."""
-        self.remove(key)
+        if key in self._scans:
+            self.remove(key)
         try:
             scan = self._scans[key] = _Scan(key, job, Identity.of(job.path), job.sha256)
         except AffrayError as error:
@@ -131,9 +139,13 @@ class Scanner:
     def remove(self, key: Hashable) -> None:
         """Drop a job. It gives no more events."""
         self._events = [event for event in self._events if event.key != key]
+        self._opinions.remove(key)
         if scan := self._scans.get(key):
             self._total -= self._left[scan]
             self._forget(scan)
+
+    def ask(self, question: Question) -> None:
+        self._opinions.add(question)
 
     def focus(self, key: Hashable, time: float) -> None:
         """Scan from this time on next, and then the rest of what is likely in this recording."""
@@ -144,14 +156,18 @@ class Scanner:
         started = time.monotonic()
         self._dispatch()
         for done in self._pool.wait(0 if self._events else timeout):
-            self._receive(done)
+            if done.ticket not in self._opinions.running:
+                self._receive(done)
+            elif answer := self._opinions.receive(done):
+                self._events.append(answer)
         self._dispatch()
         self._seconds += (time.monotonic() - started) * bool(self._running)
         events, self._events = self._events, []
         return events
 
     def _bytes_left(self) -> float:
-        running = ((*self._running[ticket], share) for ticket, share in self._pool.shares.items())
+        shares = self._pool.shares
+        running = ((*it, shares.get(ticket, 0.0)) for ticket, it in self._running.items())
         under_way = sum(scan.weight(step) * min(max(share, 0), 1) for scan, step, share in running)
         return max(self._all_left - under_way, 0.0) if self._left else 0.0
 
@@ -172,9 +188,16 @@ class Scanner:
 
     def _dispatch(self) -> None:
         while not self.paused and self._pool.free and len(self._events) < _CACHED_AT_ONCE:
-            if not (choice := self._choose()):
+            # While there are chunks to scan, second opinions get one worker between them.
+            has_turn = self._opinions.waiting and not self._opinions.running
+            if not has_turn and (choice := self._choose()):
+                self._start(*choice)
+            elif not self._opinions.waiting:
                 break
-            self._start(*choice)
+            elif isinstance(work := self._opinions.take(), Task):
+                self._pool.submit(work)
+            else:
+                self._events.append(work)
 
     def _choose(self) -> tuple[_Scan, Step] | None:
         indexing = any(isinstance(step, str) for _, step in self._running.values())

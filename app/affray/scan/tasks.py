@@ -3,11 +3,12 @@
 OpenCV and Numba take most of a second to load, so only a worker loads them, and only at need.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from affray.core.documents import pack
 from affray.core.files import sha256
+from affray.core.flags import Scores
 from affray.core.progress import Progress
 from affray.core.span import Span
 from affray.detect.protocols import Stage
@@ -83,3 +84,14 @@ def analyse(
         )
         for key in keys
     }
+
+
+def ask_network(
+    _: Stages,
+    progress: Progress,
+    run: Callable[[Reader, Scores], object],
+    index: Index,
+    moments: Scores,
+) -> object:
+    with Reader(index, lambda time: progress(0.0, "Asking the network")) as reader:
+        return run(reader, moments)

@@ -17,7 +17,9 @@ from affray.detect.violence.classifiers import Classifier, Examples, Fit, margin
 from affray.train.dataset import LabelledClip
 
 VIOLENT_SHARE = 0.6  # of the windows of a violent clip
-MOST_VIOLENT, MOST_ORDINARY = 3000, 8000  # examples: these bound time, memory and the model's size
+# Violent and ordinary examples, for the first fit and the second. They bound time and memory.
+MOST_ROUGH, MOST_FINAL = (2000, 4000), (4500, 11_000)
+STAGED, MOVING_CAMERA, WITHOUT_FIGHTS = 0.7, 0.3, 0.1  # weights, against 1 for CCTV
 FAIR_SHARE = 8  # regions: a source with more is weighted down, so that no camera dominates
 
 
@@ -45,15 +47,15 @@ def fit_bags(
     firsts = np.cumsum([0, *sizes[:-1]])
     fights = [(first, bag) for first, bag in zip(firsts, bags, strict=True) if bag.clip.violent]
 
-    def choose(merit: np.ndarray, share: float) -> Examples:
+    def choose(merit: np.ndarray, share: float, most: tuple[int, int]) -> Examples:
         best = np.concatenate([first + _best(bag, merit[first:], share) for first, bag in fights])
         hardest = ordinary[np.argsort(-merit[ordinary])]
-        rows = np.r_[rng.permutation(best)[:MOST_VIOLENT], hardest[:MOST_ORDINARY]]
+        rows = np.r_[rng.permutation(best)[: most[0]], hardest[: most[1]]]
         return Examples(vectors[rows], violent[rows], weights[rows])
 
     # With equal merit the first region of each window is chosen, which is its busiest.
-    rough = fit(choose(np.where(violent, 0, rng.random(len(vectors))), 1.0), rng)
-    examples = choose(margins(rough, vectors), VIOLENT_SHARE)
+    rough = fit(choose(np.where(violent, 0, rng.random(len(vectors))), 1.0, MOST_ROUGH), rng)
+    examples = choose(margins(rough, vectors), VIOLENT_SHARE, MOST_FINAL)
     return fit(examples, rng), examples
 
 
@@ -63,9 +65,27 @@ def _best(bag: Bag, merit: np.ndarray, share: float) -> np.ndarray:
     return rows[: int(np.ceil(share * len(rows)))]
 
 
-def _weights(bags: Sequence[Bag]) -> list[float]:
-    regions: Counter[tuple[str, bool]] = Counter()
-    for bag in bags:
-        regions[bag.clip.source, bag.clip.violent] += len(bag.samples) * (bag.copy == 0)
-    counts = [regions[bag.clip.source, bag.clip.violent] for bag in bags]
-    return [(FAIR_SHARE / max(count, FAIR_SHARE)) ** 0.5 for count in counts]
+def fair_weights(clips: Sequence[LabelledClip], counts: Sequence[int]) -> np.ndarray:
+    """A weight for each of a clip's examples, given how many each clip has."""
+    totals: Counter[tuple[str, bool]] = Counter()
+    for clip, count in zip(clips, counts, strict=True):
+        totals[clip.source, clip.violent] += count
+    of_source = np.array([totals[clip.source, clip.violent] for clip in clips])
+    return np.sqrt(FAIR_SHARE / of_source.clip(FAIR_SHARE))
+
+
+def _weights(bags: Sequence[Bag]) -> np.ndarray:
+    """Footage that is unlike users' counts for less, and least where its look gives its label."""
+    clips = [bag.clip for bag in bags]
+    fair = fair_weights(clips, [len(bag.samples) * (bag.copy == 0) for bag in bags])
+    sets_with_fights = {clip.collection for clip in clips if clip.violent}
+
+    def relevance(clip: LabelledClip) -> float:
+        if clip.cctv:
+            return 1.0
+        if clip.collection not in sets_with_fights:
+            return WITHOUT_FIGHTS
+        return STAGED if clip.fixed else MOVING_CAMERA
+
+    relevances = np.array([relevance(clip) for clip in clips])
+    return fair * relevances / relevances.max()

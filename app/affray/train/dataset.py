@@ -24,6 +24,7 @@ class LabelledClip(NamedTuple):
     collection: str = ""  # the `set` that it is reported under
     test: bool = False  # never fitted to
     cctv: bool = True  # looks like users' footage, so it sets the threshold
+    fixed: bool = True  # from a camera that stays put
 
 
 def read_dataset(path: Path) -> list[LabelledClip]:
@@ -73,9 +74,10 @@ def _from_table(table: Path) -> Iterator[LabelledClip]:
             raise AffrayError(f"{where}: the use '{row['use']}' is not train or test.")
         name = PureWindowsPath(row["file"]).as_posix()
         source = row.get("source", "").casefold() or name
-        cctv = row.get("view", "").casefold() in ("", "cctv")
+        view = row.get("view", "").casefold()
+        cctv, fixed = view in ("", "cctv"), view in ("", "cctv", "staged")
         yield LabelledClip(
-            table.parent / name, name, violent, source, row.get("set", ""), USES[use], cctv
+            table.parent / name, name, violent, source, row.get("set", ""), USES[use], cctv, fixed
         )
 
 

@@ -38,6 +38,7 @@ class Described(NamedTuple):
     copy: int  # 0 for the clip as it is; the others are altered
     seconds: float  # that could be judged
     file: Path
+    sha256: str  # of the clip
 
     def regions(self) -> list[Descriptors]:
         with np.load(self.file) as arrays:
@@ -85,7 +86,7 @@ def _describe(clip: LabelledClip, copies: int, folder: Path) -> list[Described] 
             if not file.exists():
                 rng = np.random.default_rng([int(digest, 16), copy])
                 _store(list(_altered(index, rng) if copy else _as_scanned(index)), file)
-            described.append(Described(clip, copy, seconds, file))
+            described.append(Described(clip, copy, seconds, file, digest))
     except AffrayError as error:
         return f"Skipped {clip.name}: {error}"
     return described

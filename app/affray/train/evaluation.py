@@ -10,10 +10,12 @@ from affray.core.flags import Scores, curve
 from affray.core.progress import Progress, part
 from affray.core.samples import Samples
 from affray.detect.violence.model import Model
+from affray.detect.violence.opinion import Opinions
 from affray.train.dataset import LabelledClip
 from affray.train.described import Described
+from affray.train.features import ask_network
 from affray.train.folds import assign_folds
-from affray.train.training import Options, fill_bags, train
+from affray.train.training import HASH_DIGITS, Options, fill_bags, train
 
 
 class ScoredClip(NamedTuple):
@@ -24,6 +26,7 @@ class ScoredClip(NamedTuple):
     samples: Samples
     windows: Scores  # the curve
     threshold: float  # of the model that scored it
+    opinions: Opinions | None = None
 
     @property
     def flagged(self) -> bool:
@@ -31,17 +34,40 @@ class ScoredClip(NamedTuple):
 
 
 class Fold(NamedTuple):
+    """A model, and clips from sources that it has not seen."""
+
     model: Model
-    scored: list[ScoredClip]  # clips from sources that the model has not seen
+    scored: list[ScoredClip]  # by the first stage alone
+    with_opinion: list[ScoredClip]  # by both stages; empty if there was no second opinion
 
 
-def try_model(model: Model, described: Sequence[Described], progress: Progress) -> list[ScoredClip]:
+def try_model(
+    model: Model, described: Sequence[Described], second_opinion: bool, progress: Progress
+) -> Fold:
     clips = [each for each in described if each.copy == 0]
-    bags = fill_bags(clips, model.extractor, progress)
-    return [
-        ScoredClip(clip, each.seconds, samples, curve(model.score(samples)), model.threshold)
-        for each, (clip, _, samples) in zip(clips, bags, strict=True)
-    ]
+    samples = [bag.samples for bag in fill_bags(clips, model.extractor, part(progress, 0.0, 0.3))]
+
+    def scored(opinions: Sequence[Opinions | None]) -> list[ScoredClip]:
+        return [
+            ScoredClip(
+                it.clip, it.seconds, rows, curve(model.score(rows, seen)), model.threshold, seen
+            )
+            for it, rows, seen in zip(clips, samples, opinions, strict=True)
+        ]
+
+    both = []
+    if second_opinion and model.head:
+        asked = list(zip(clips, map(model.moments_to_check, samples), strict=True))
+        both = scored(ask_network(asked, part(progress, 0.3, 1.0)))
+    return Fold(model, scored([None] * len(clips)), both)
+
+
+def seen_in_training(model: Model, described: Sequence[Described]) -> list[LabelledClip] | None:
+    """None if the model does not say what it was trained on."""
+    if model.trained_on is None:
+        return None
+    seen = set(model.trained_on)
+    return [it.clip for it in described if it.copy == 0 and it.sha256[:HASH_DIGITS] in seen]
 
 
 def cross_validate(
@@ -62,4 +88,4 @@ def cross_validate(
         rest = [each for each in described if folds[each.clip.source] != fold]
         held = [each for each in described if folds[each.clip.source] == fold]
         model = train(rest, options, part(step, 0.0, 0.95))
-        yield Fold(model, try_model(model, held, part(step, 0.95, 1.0)))
+        yield try_model(model, held, options.second_opinion, part(step, 0.95, 1.0))

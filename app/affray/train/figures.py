@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 from affray.core.flags import find_flags
 from affray.detect.violence import VIOLENCE
 from affray.train.evaluation import ScoredClip
-from affray.train.training import threshold_for
+from affray.train.thresholds import threshold_for
 
 RESAMPLINGS = 400
 FEWEST_SOURCES = 5  # with fewer, clips are resampled, and the interval is too narrow
@@ -37,7 +37,7 @@ class Alarms:
 class SetFigures:
     violent: int
     ordinary: int
-    estimates: dict[str, Estimate]  # those of accuracy, precision, recall and AUC that exist
+    estimates: dict[str, Estimate]  # by measure, for those that the set's labels allow
     alarms: Alarms | None
 
 
@@ -141,6 +141,7 @@ def _set_figures(results: Sequence[ScoredClip]) -> SetFigures:
         "precision": lambda rows: share(violent[rows][flagged[rows]]) if violent.any() else np.nan,
         "recall": lambda rows: share(flagged[rows][violent[rows]]),
         "auc": auc,
+        "ordinary_flagged": lambda rows: share(flagged[rows][~violent[rows]]),
     }
     draws, estimates = _resample([result.clip.source for result in results]), {}
     for name, of in measures.items():

@@ -1,6 +1,6 @@
 """False alarms against recall, as a picture."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -8,19 +8,18 @@ from matplotlib.ticker import PercentFormatter
 
 from affray.core.files import writing
 from affray.train.figures import Point
-from affray.train.training import RECALL
 
 
-def plot_trade_off(points: Sequence[Point], path: Path) -> None:
+def plot_trade_off(curves: Mapping[str, Sequence[Point]], path: Path) -> None:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
-    recalls = [point.recall for point in points]
-    series = {
-        "False alarms an hour": [point.alarms.per_hour for point in points],
-        "Ordinary time flagged (%)": [100 * point.alarms.time_flagged for point in points],
+    measures: dict[str, Callable[[Point], float]] = {
+        "False alarms an hour": lambda point: point.alarms.per_hour,
+        "Ordinary time flagged (%)": lambda point: 100 * point.alarms.time_flagged,
     }
-    for axes, (title, values) in zip(figure.subplots(1, 2), series.items(), strict=True):
-        axes.plot(recalls, values, marker="o", markersize=4, clip_on=False)
-        axes.axvline(RECALL, color="grey", linestyle=":", label="default threshold")
+    for axes, (title, measure) in zip(figure.subplots(1, 2), measures.items(), strict=True):
+        for name, points in curves.items():
+            recalls, values = [point.recall for point in points], list(map(measure, points))
+            axes.plot(recalls, values, marker="o", markersize=4, clip_on=False, label=name)
         axes.set(title=title, xlabel="Fights found", ylim=(0, None))
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.spines[["top", "right"]].set_visible(False)

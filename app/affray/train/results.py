@@ -18,17 +18,26 @@ def prepare_folder(folder: Path) -> None:
         raise AffrayError(f"{folder} is not empty. Give a new folder for the results.")
 
 
-def save_results(folds: Sequence[Fold], figures: Figures, folder: Path) -> None:
+def save_results(folds: Sequence[Fold], first: Figures, both: Figures | None, folder: Path) -> None:
+    """`first` are the figures of the first stage alone."""
     clips = []
-    for number, (model, results) in enumerate(folds, 1):
+    for number, (model, results, with_opinion) in enumerate(folds, 1):
         save_model(model, folder / f"fold-{number}.npz")
+        peaks = {result.clip.name: result.windows.peak for result in with_opinion}
         clips += [
-            {"file": result.clip.name, "fold": number, "peak_score": result.windows.peak}
+            {
+                "file": result.clip.name,
+                "fold": number,
+                "peak_score": result.windows.peak,
+                "peak_score_with_opinion": peaks.get(result.clip.name),
+            }
             for result in results
         ]
-    document = {"schema": 1, **asdict(figures), "clips": clips}
+    document = {"schema": 1, **asdict(first), "with_opinion": both and asdict(both), "clips": clips}
     (folder / "figures.json").write_text(json.dumps(document, indent=1), encoding="utf-8")
-    plot_trade_off(figures.trade_off, folder / "trade-off.png")
+    curves = {"First stage alone": first.trade_off}
+    curves |= {"With a second opinion": both.trade_off} if both else {}
+    plot_trade_off(curves, folder / "trade-off.png")
 
 
 def load_folds(folder: Path) -> list[tuple[Model, set[str]]]:

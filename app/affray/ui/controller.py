@@ -21,7 +21,7 @@ from affray.search.resemblance import rerank
 from affray.ui.messages import complain, explain
 from affray.ui.summary import CaseSummary, Query
 from affray.ui.tasks import RequestThread, main_window
-from affray.workflows.scoring import reason_to_rescan
+from affray.workflows.rescanning import reason_to_rescan
 from affray.workflows.teaching import sync_library
 
 T = TypeVar("T")
@@ -70,7 +70,7 @@ class CaseController(QObject):
         self._poll.start()
         self._ranker.ask()
         self._librarian.ask()
-        self._rescan_checker.ask()
+        self.check_for_rescan()
         self._auditor.ask()
 
     @property
@@ -120,6 +120,9 @@ class CaseController(QObject):
         self._query = query
         self.catch_up()
 
+    def check_for_rescan(self) -> None:
+        self._rescan_checker.ask()
+
     def say(self, message: str) -> None:
         main_window(self).statusBar().showMessage(message, 8000)
 
@@ -166,7 +169,7 @@ class CaseController(QObject):
             if (summary.board, summary.query) != (self.board, self.summary.query):
                 self.summary = summary
                 self._ranker.ask()
-                self._rescan_checker.ask()
+                self.check_for_rescan()
                 self.changed.emit()
 
     def _sync_library(self, _: object) -> None:

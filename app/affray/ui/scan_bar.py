@@ -15,8 +15,8 @@ from affray.ui.player.playhead import Playhead
 from affray.ui.tasks import BackgroundTask, run_task
 from affray.ui.widgets import action_button, label, row
 from affray.ui.wording import counted, length
+from affray.workflows.rescanning import rescan
 from affray.workflows.scanning import Scanning
-from affray.workflows.scoring import rescan
 
 
 class ScanBar(QWidget):

@@ -111,6 +111,7 @@ class MainWindow(QMainWindow):
         self.workstation = Workstation(self._pages, review, self.commands)
         self._pages.setCurrentIndex(self._pages.addWidget(self.workstation))
         self.workstation.notices.networks.say(self.networks.take_offer())
+        self.networks.installed.connect(self.workstation.controller.check_for_rescan)
         self.networks.started.connect(self.workstation.notices.networks.hide)
         self.workstation.wall.active.setFocus()
         gc.freeze()  # otherwise garbage collection scans every module and flag, and stalls playback

@@ -75,6 +75,7 @@ class ItemWords(NamedTuple):
     length: str
     camera: str
     remark: str
+    stages: str
 
 
 def describe(board: Board, item: Item) -> ItemWords:
@@ -88,6 +89,7 @@ def describe(board: Board, item: Item) -> ItemWords:
         length=length(item.length),
         camera=source.camera.name,
         remark="  ·  ".join(filter(None, remarks)),
+        stages=stages(item),
     )
 
 
@@ -99,6 +101,11 @@ def topic_name(board: Board, topic: str) -> str:
 
 def _needs_topic(board: Board, item: Item) -> bool:
     return bool(item.topic) and list(board.scorings) != [item.topic]
+
+
+def stages(item: Item) -> str:
+    """Which stages gave a flag its score."""
+    return "" if item.score is None else item.opinion.label
 
 
 def reason(item: Item) -> str:

@@ -12,16 +12,18 @@ from typing import Literal, NamedTuple
 from affray.case import models
 from affray.case.records import Facts, Scoring
 from affray.core.coverage import Stretch
-from affray.core.flags import Flag, Scores, find_flags
+from affray.core.flags import Flag, Opinion, Scores, find_flags
 from affray.core.progress import Progress, part, silent
 from affray.detect.registry import DEFAULT_TOPIC
 from affray.footage.index import NO_OVERRIDES, Overrides
+from affray.review.caveats import had_second_opinion
 from affray.review.session import Review
 from affray.review.sources import Source
 from affray.review.tampering import CameraEvent
 from affray.scan.pool import Pool
+from affray.workflows.rescanning import drop_outdated
 from affray.workflows.scanning import Scanning
-from affray.workflows.scoring import drop_outdated
+from affray.workflows.scoring import Scorer
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class RecordingResult:
     coverage: Sequence[Stretch] = ()
     curves: Mapping[str, Scores] = field(default_factory=dict)  # by topic
     flags: Mapping[str, list[Flag]] = field(default_factory=dict)  # likewise
+    opinions: Mapping[tuple[str, Flag], Opinion] = field(default_factory=dict)  # by topic and flag
     number: int = 1  # among the recordings of its file
     camera_events: Sequence[CameraEvent] = ()
 
@@ -61,6 +64,8 @@ class BatchResult(NamedTuple):
     scoring: Scoring  # of violence
     recordings: list[RecordingResult]  # in the order of the paths, and within a file by number
     skipped: list[Path]  # plainly not footage
+    second_opinion: bool
+    network_trouble: str | None  # why a network that is installed could not be used
 
 
 def scan_files(
@@ -71,12 +76,15 @@ def scan_files(
     threshold: float | None = None,
     overrides: Overrides = NO_OVERRIDES,
     thorough: bool = False,
+    networks: bool = True,
     pool: Pool | None = None,
     progress: Progress = silent,
 ) -> BatchResult:
     """Scan files and folders with this model, or the active one. A `case` is scanned whole."""
     with Review(case) as review:
-        drop_outdated(review, [models.choose(review.case, DEFAULT_TOPIC.id, model_path)])
+        detector = models.choose(review.case, DEFAULT_TOPIC.id, model_path)
+        scorer = Scorer.of(detector, networks=networks)
+        drop_outdated(review, [scorer])
         if threshold is not None:
             review.settings.set_threshold(threshold, DEFAULT_TOPIC.id)
         if thorough:
@@ -86,7 +94,7 @@ def scan_files(
             with review.case.change() as change:
                 for recording in change.before.recordings.values():
                     change.update(recording, overrides=overrides)
-        Scanning(review, pool).run(part(progress, 0.02, 1.0))
+        Scanning(review, pool, networks=networks).run(part(progress, 0.02, 1.0))
         board = review.refresh()
     files = defaultdict(list)
     for source in sorted(board.sources.values(), key=lambda it: it.recording.track.number):
@@ -97,13 +105,20 @@ def scan_files(
             results.append(RecordingResult(path, added.refused[path]))
         else:
             results += [_result(path, it, board.scorings) for it in files[added.recordings[path]]]
-    return BatchResult(board.scorings[DEFAULT_TOPIC.id], results, added.skipped)
+    opinion = had_second_opinion(board, DEFAULT_TOPIC.id)
+    return BatchResult(
+        board.scorings[DEFAULT_TOPIC.id], results, added.skipped, opinion, scorer.trouble
+    )
 
 
 def _result(path: Path, source: Source, scorings: Mapping[str, Scoring]) -> RecordingResult:
     recording = source.recording
     # The advice on a lost file is about relinking. The scan's own message says what happened.
     problems = [recording.failure, source.problem] if source.lost else [source.problem]
+    flags = {
+        topic: find_flags(source.curves[topic], it.threshold_in_use, it.topic.join_seconds)
+        for topic, it in scorings.items()
+    }
     return RecordingResult(
         path=path,
         problem=next(filter(None, problems), None),
@@ -115,8 +130,10 @@ def _result(path: Path, source: Source, scorings: Mapping[str, Scoring]) -> Reco
         curves=source.curves,
         number=recording.track.number,
         camera_events=source.camera_events,
-        flags={
-            topic: find_flags(source.curves[topic], it.threshold_in_use, it.topic.join_seconds)
-            for topic, it in scorings.items()
+        flags=flags,
+        opinions={
+            (topic, flag): source.opinion_on(topic, flag.span)
+            for topic in flags
+            for flag in flags[topic]
         },
     )

@@ -1,7 +1,7 @@
 """Scanning a case. Each chunk is saved as it arrives, so a scan resumes and is never repeated."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,15 +14,17 @@ from affray.case.store import Records
 from affray.core.errors import AffrayError, Cancelled
 from affray.core.pace import Pace
 from affray.core.progress import Progress, silent
-from affray.detect.protocols import Detector
 from affray.footage.index import Index
+from affray.networks.catalogue import NETWORKS
+from affray.networks.store import is_installed
 from affray.review.session import Review
 from affray.review.sources import Source
-from affray.scan.events import Analysed, Event, Finished, Hashed, Indexed, Job
+from affray.scan.events import Analysed, Answered, Event, Finished, Hashed, Indexed, Job
+from affray.scan.opinions import Question
 from affray.scan.pool import Pool
 from affray.scan.scanner import Scanner
 from affray.workflows.camera_check import check_cameras
-from affray.workflows.scoring import score, scored_chunks, stage_keys, stored_chunks
+from affray.workflows.scoring import Scorer
 
 _REST = 0.1  # seconds between looks for new work
 _PLAN_EVERY = 0.5
@@ -48,17 +50,20 @@ class _Ticket(NamedTuple):
 class Scanning:
     """One thread calls `run`. Any other may set `paused`, call `focus` and read `state`."""
 
-    def __init__(self, review: Review, pool: Pool | None = None) -> None:
+    def __init__(self, review: Review, pool: Pool | None = None, *, networks: bool = True) -> None:
+        self._networks = networks
         self.paused = False
         self.state = Status()
         self._review, self._case, self._pool = review, review.case, pool
         self._playhead = "", 0.0
         self._queued: dict[_Ticket, Source] = {}  # each as it was when queued
+        self._asked: dict[_Ticket, set[tuple[str, int]]] = {}  # unanswered: stage key, chunk
+        self._ended: dict[_Ticket, str | None] = {}  # those that wait only for answers; any problem
         self._tried: set[_Ticket] = set()
         self._latest: dict[str, _Ticket] = {}  # by recording
         self._checks = Pace(_CHECK_EVERY)
         self._stays = False
-        self._detectors: dict[str, Detector] = {}  # by topic: those whose models are at hand
+        self._scorers: dict[str, Scorer] = {}  # by topic: those whose models are at hand
         self._scorings: Mapping[str, Scoring] = {}  # as when those were loaded
         self._settings: object = None
 
@@ -72,8 +77,8 @@ class Scanning:
         self._stays = stay
         try:
             while True:
-                self._queued = {}
-                self._load_detectors()
+                self._queued, self._asked, self._ended = {}, {}, {}
+                self._load_scorers()
                 if self._wanted() or self._unscored():
                     self._scan(progress)
                     continue
@@ -103,24 +108,28 @@ class Scanning:
             time.sleep(_REST)
             progress(1.0, "")
 
-    def _load_detectors(self) -> None:
+    def _load_scorers(self) -> None:
         """Where a model is missing, footage is still hashed and indexed, so that it plays."""
         case = self._case
         for topic in case.refresh().scorings:
             models.detector_of(case, topic)  # a topic without a model takes the active one
         records = case.refresh()
         found = {topic: models.detector_at_hand(case, topic) for topic in records.scorings}
-        self._detectors = {topic: detector for topic, detector in found.items() if detector}
+        self._scorers = {
+            topic: Scorer.of(detector, networks=self._networks)
+            for topic, detector in found.items()
+            if detector
+        }
         if _settings(records) != self._settings:
             self._tried.clear()
         self._scorings, self._settings = records.scorings, _settings(records)
         if _settings(case.refresh()) != self._settings:  # another window has just changed them
-            self._load_detectors()
+            self._load_scorers()
 
     def _scan(self, progress: Progress) -> None:
         """Work until the queue is empty, or the case asks for another way of scanning."""
         self._score_stored(progress)
-        stages = [stage for detector in self._detectors.values() for stage in detector.stages]
+        stages = [stage for it in self._scorers.values() for stage in it.detector.stages]
         thorough, plans = self._case.records.details.thorough, Pace(_PLAN_EVERY)
         kept = self._case.folder is not None  # else nobody sees a result before the end
         with Scanner(
@@ -156,7 +165,7 @@ class Scanning:
     def _plan(self, work: Scanner, wanted: dict[_Ticket, Source]) -> None:
         for ticket in self._queued.keys() - wanted.keys():
             work.remove(ticket)
-            del self._queued[ticket]
+            self._forget(ticket)
         for ticket, source in wanted.items():
             if ticket not in self._queued:
                 self._queued[ticket], self._latest[ticket.recording] = source, ticket
@@ -167,7 +176,7 @@ class Scanning:
         digest = None if intake.needs_hash(recording) else recording.sha256
         current = recording.facts and not (recording.read_by_other_code and self._due_for(source))
         stored = partial(self._stored_index, recording) if current else None
-        keys = {key for detector in self._due_for(source) for key in stage_keys(detector)}
+        keys = {key for scorer in self._due_for(source) for key in scorer.stage_keys}
         done = {key: self._case.scans.chunks(scan, key) for key in keys}
         return Job(recording.path, recording.overrides, digest, stored, done, recording.track)
 
@@ -180,8 +189,10 @@ class Scanning:
         recording, playhead = self._playhead
         work.focus(self._latest.get(recording), playhead)
         work.paused = self.paused
-        step = f"Scanning {work.current.path.name}" if work.current else "Scanning"
-        self._report(progress, Status(True, work.share, work.seconds_left, step))
+        step = f"Scanning {work.current.path.name}" if work.current else "Getting a second opinion"
+        # The bar must not look full while moments wait for the network.
+        done = work.share * (0.99 if work.questions else 1.0)
+        self._report(progress, Status(True, done, work.seconds_left, step))
 
     def _keep(self, event: Event, work: Scanner) -> None:
         ticket = event.key
@@ -196,11 +207,49 @@ class Scanning:
                 self._case.keep_index(recording, index)
             case Analysed(_, number, analyses):
                 self._case.scans.save_chunk(ticket.scan, number, analyses)
-                for detector in self._due_for(self._queued[ticket]):
-                    scoring = self._scorings[detector.topic.id]
-                    score(self._case, scoring, detector, ticket.scan, [number])
+                self._score(work, ticket, self._due_for(self._queued[ticket]), [number])
+            case Answered(_, number, analyses, None):
+                self._case.scans.save_chunk(ticket.scan, number, analyses)
+                due = self._due_for(self._queued[ticket])
+                self._score(work, ticket, [it for it in due if it.keys[-1] in analyses], [number])
+                self._asked.get(ticket, set()).difference_update((key, number) for key in analyses)
+            case Answered(problem=problem):
+                work.remove(ticket)
+                self._finish(ticket, problem, by_decoder=False)
             case Finished(_, problem):
-                self._finish(ticket, problem)
+                self._ended[ticket] = problem
+                self._ask_the_rest(work, ticket)
+        if ticket in self._ended and not self._asked.get(ticket):
+            self._finish(ticket, self._ended[ticket])
+
+    def _score(
+        self, work: Scanner, ticket: _Ticket, scorers: Iterable[Scorer], numbers: Iterable[int]
+    ) -> None:
+        """Score chunks, and ask about any of their moments that await a second opinion."""
+        for scorer in scorers:
+            waiting = scorer.score(self._case, self._scorings[scorer.topic], ticket.scan, numbers)
+            for number, moments in waiting.items():
+                asked = self._asked.setdefault(ticket, set())
+                recording = self._case.records.recordings.get(ticket.recording)
+                if scorer.opinion and recording and (scorer.opinion.key, number) not in asked:
+                    asked.add((scorer.opinion.key, number))
+                    index = partial(self._case.index, recording.id)
+                    work.ask(
+                        Question(ticket, number, scorer.opinion, moments, recording.sha256, index)
+                    )
+
+    def _ask_the_rest(self, work: Scanner, ticket: _Ticket) -> None:
+        """Ask about the moments that an earlier run left waiting."""
+        source = self._queued[ticket]
+        for scorer in self._due_for(source):
+            chunks = source.results[scorer.topic].chunks
+            if numbers := [it for it in scorer.scored_chunks(source) if chunks[it].awaits_opinion]:
+                self._score(work, ticket, [scorer], numbers)
+
+    def _forget(self, ticket: _Ticket) -> Source:
+        self._asked.pop(ticket, None)
+        self._ended.pop(ticket, None)
+        return self._queued.pop(ticket)
 
     def _accept_hash(self, recording: Recording, digest: str) -> bool:
         try:
@@ -209,8 +258,8 @@ class Scanning:
         except AffrayError:  # the file has gone, or has left the case
             return False
 
-    def _finish(self, ticket: _Ticket, problem: str | None) -> None:
-        source = self._queued.pop(ticket)
+    def _finish(self, ticket: _Ticket, problem: str | None, *, by_decoder: bool = True) -> None:
+        source = self._forget(ticket)
         self._tried.add(ticket)
         if not self._due_for(source) and (source.recording.facts or not problem):  # only read
             return
@@ -219,38 +268,40 @@ class Scanning:
         with self._case.change() as change:
             recording = change.before.recordings.get(ticket.recording)
             if recording and (problem is None or problem != recording.failure):
-                hazard = problem is not None and recording.presence is Presence.PRESENT
+                hazard = (
+                    by_decoder and problem is not None and recording.presence is Presence.PRESENT
+                )
                 change.update(recording, failure=problem, hazard=hazard)
                 change.log(
                     "scan stopped" if problem else "scan",
                     recording=recording.id,
                     sha256=recording.sha256,
                     problem=problem,
+                    second_opinion=any(scorer.opinion for scorer in self._due_for(source)),
                     **_method(change.before),
                 )
 
-    def _unscored(self) -> list[tuple[Detector, str, set[int]]]:
-        """Each detector and scan with stored chunks that the case's model has yet to score."""
+    def _unscored(self) -> list[tuple[Scorer, str, set[int]]]:
+        """Each scorer and scan with stored chunks that the case's model has yet to score."""
         board, unscored = self._review.refresh(), []
         for source in board.sources.values():
             scan = scan_name(source.recording, board.details)
-            for detector in self._due_for(source):
-                stored = stored_chunks(self._case, detector, scan)
-                if numbers := stored - scored_chunks(source, detector):
-                    unscored.append((detector, scan, numbers))
+            for scorer in self._due_for(source):
+                if numbers := scorer.stored_chunks(self._case, scan) - scorer.scored_chunks(source):
+                    unscored.append((scorer, scan, numbers))
         return unscored
 
     def _score_stored(self, progress: Progress) -> None:
         unscored = self._unscored()
-        for done, (detector, scan, numbers) in enumerate(unscored):
+        for done, (scorer, scan, numbers) in enumerate(unscored):
             self._report(progress, Status(True, done / len(unscored), None, "Scoring again"))
-            score(self._case, self._scorings[detector.topic.id], detector, scan, numbers)
+            scorer.score(self._case, self._scorings[scorer.topic], scan, numbers)
 
-    def _due_for(self, source: Source) -> list[Detector]:
+    def _due_for(self, source: Source) -> list[Scorer]:
         """A finished scan is never repeated, even if an earlier version of Affray made it."""
         return [
-            detector
-            for topic, detector in self._detectors.items()
+            scorer
+            for topic, scorer in self._scorers.items()
             if not source.is_scanned_for(topic)
             # Gaps that other code found may be all that covers it, and may be wrong.
             or (source.recording.read_by_other_code and not source.results[topic].stages)
@@ -279,4 +330,5 @@ def _method(records: Records) -> dict[str, object]:
 
 def _settings(records: Records) -> object:
     """A running scan starts afresh when this changes."""
-    return records.details.thorough, [(it.id, it.model) for it in records.scorings.values()]
+    chosen = [(it.id, it.model) for it in records.scorings.values()]
+    return records.details.thorough, chosen, list(map(is_installed, NETWORKS))

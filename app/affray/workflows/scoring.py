@@ -1,88 +1,89 @@
-"""Turning the stored outputs of stages into a case's scores, and noticing when those are old."""
+"""Turning the stored outputs of stages, and any second opinion, into a case's scores."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
-from affray.case import models
 from affray.case.case import Case
 from affray.case.records import Scoring
-from affray.case.scans import Result, ScoredChunk, scan_name
-from affray.detect.protocols import Detector
-from affray.detect.registry import DETECTORS
-from affray.review.session import Review
+from affray.case.scans import Result, ScoredChunk
+from affray.core.coverage import Cause, State, Stretch
+from affray.core.flags import Scores
+from affray.core.span import Span, merge
+from affray.detect.protocols import Detector, SecondOpinion
+from affray.networks import store
 from affray.review.sources import Source
 
 
-def stage_keys(detector: Detector) -> tuple[str, ...]:
-    return tuple(stage.key for stage in detector.stages)
+@dataclass(frozen=True)
+class Scorer:
+    """A detector as it can run here and now: with its second opinion, or without."""
 
+    detector: Detector
+    opinion: SecondOpinion | None = None
+    trouble: str | None = None  # why a network that is installed cannot be used
 
-def stored_chunks(case: Case, detector: Detector, scan: str) -> set[int]:
-    """The chunks for which every stage of a detector has its output stored."""
-    return set.intersection(*(case.scans.chunks(scan, key) for key in stage_keys(detector)))
+    @classmethod
+    def of(cls, detector: Detector, *, networks: bool = True) -> Self:
+        opinion = detector.second_opinion if networks else None
+        if opinion is None or not store.is_installed(opinion.network):
+            return cls(detector)
+        try:
+            store.check(opinion.network)
+        except store.NetworkUnavailable as error:
+            return cls(detector, trouble=str(error))
+        return cls(detector, opinion)
 
+    @property
+    def topic(self) -> str:
+        return self.detector.topic.id
 
-def scored_chunks(source: Source, detector: Detector) -> Set[int]:
-    """Those that an earlier version scored do not count: its chunks may have been different."""
-    result = source.results[detector.topic.id]
-    return result.chunks.keys() if result.stages == stage_keys(detector) else set()
+    @cached_property
+    def stage_keys(self) -> tuple[str, ...]:
+        return tuple(stage.key for stage in self.detector.stages)
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Of all that its scores come from."""
+        return (*self.stage_keys, self.opinion.key) if self.opinion else self.stage_keys
 
-def score(
-    case: Case, scoring: Scoring, detector: Detector, scan: str, numbers: Iterable[int]
-) -> None:
-    """Score stored chunks. This needs no decoding, nor even the footage."""
-    scans, stages = case.scans, detector.stages
-    chunks = {
-        number: ScoredChunk(
-            [stretch for stage in stages for stretch in scans.coverage(scan, stage.key, number)],
-            detector.score([scans.output(scan, it.key, number, it.output) for it in stages]),
-            scans.sight(scan, stages[0].key, number),
+    def stored_chunks(self, case: Case, scan: str) -> set[int]:
+        """The chunks for which every stage has its output stored."""
+        return set.intersection(*(case.scans.chunks(scan, key) for key in self.stage_keys))
+
+    def scored_chunks(self, source: Source) -> Set[int]:
+        """Those that an earlier version scored do not count: its chunks may have been different."""
+        result = source.results[self.topic]
+        return result.chunks.keys() if result.stages == self.keys else set()
+
+    def score(
+        self, case: Case, scoring: Scoring, scan: str, numbers: Iterable[int]
+    ) -> dict[int, Scores]:
+        """Score stored chunks, with no decoding. Returns the moments that await an opinion."""
+        scored = {number: self._score(case, scan, number) for number in numbers}
+        chunks = {number: chunk for number, (chunk, _) in scored.items()}
+        case.scans.save_result(scoring, scan, Result(self.keys, chunks))
+        return {number: waiting for number, (_, waiting) in scored.items() if waiting}
+
+    def _score(self, case: Case, scan: str, number: int) -> tuple[ScoredChunk, Scores | None]:
+        scans, stages, opinion = case.scans, self.detector.stages, self.opinion
+        outputs = [scans.output(scan, stage.key, number, stage.output) for stage in stages]
+        coverage = [it for stage in stages for it in scans.coverage(scan, stage.key, number)]
+        answer = judged = waiting = None
+        if opinion and scans.has_chunk(scan, opinion.key, number):
+            answer = scans.output(scan, opinion.key, number, opinion.output)
+            judged = _widened(opinion.answered(answer), opinion.reach)
+        elif opinion:
+            waiting, judged = opinion.wanted(outputs), []
+            spans = _widened(map(Span._make, waiting.spans.tolist()), opinion.reach)
+            coverage += [Stretch(*it, State.NOT_ANALYSED, Cause.AWAITING_OPINION) for it in spans]
+        regions, sight = (
+            self.detector.score(outputs, answer),
+            scans.sight(scan, self.keys[0], number),
         )
-        for number in numbers
-    }
-    scans.save_result(scoring, scan, Result(stage_keys(detector), chunks))
+        return ScoredChunk(coverage, regions, sight, judged), waiting
 
 
-def reason_to_rescan(review: Review) -> str | None:
-    """Why a new scan may find what the case's flags do not show."""
-    board = review.refresh()
-    for topic, scoring in board.scorings.items():
-        if scoring.model is None or topic not in DETECTORS:
-            continue
-        if (detector := models.detector_at_hand(review.case, topic)) is None:
-            return (
-                f"This case was scanned with a model ({scoring.model.name}) that this Affray "
-                "does not have. Its flags are kept, but nothing more can be scanned with it."
-            )
-        if _outdated(board.sources.values(), detector):
-            return "An earlier version of Affray scanned this case. A new scan may find more."
-    return None
-
-
-def rescan(review: Review) -> None:
-    """Have the footage that is at hand scanned again, with the active models. Verdicts stay."""
-    case = review.case
-    detectors = [
-        models.choose(case, topic) for topic in case.records.scorings if topic in DETECTORS
-    ]
-    drop_outdated(review, detectors)
-
-
-def drop_outdated(review: Review, detectors: Sequence[Detector]) -> None:
-    """Drop results from earlier versions of Affray, wherever a new scan can replace them."""
-    board = review.refresh()
-    for detector in detectors:
-        scoring = board.scorings[detector.topic.id]
-        if sources := _outdated(board.sources.values(), detector):
-            review.case.log("scan again", topic=scoring.id, recordings=[it.id for it in sources])
-        for source in sources:
-            review.case.scans.drop_result(scoring, scan_name(source.recording, board.details))
-
-
-def _outdated(sources: Iterable[Source], detector: Detector) -> list[Source]:
-    current = stage_keys(detector)
-    return [
-        source
-        for source in sources
-        if not source.lost and source.results[detector.topic.id].stages not in (current, ())
-    ]
+def _widened(spans: Iterable[Span], seconds: float) -> list[Span]:
+    return merge(Span(span.start - seconds, span.end + seconds) for span in spans)

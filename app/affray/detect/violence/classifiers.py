@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 BATCH = 2048
-PENALTY = 1.4
+PENALTY, GAMMA = 1.0, 1.4
 SHRINKAGE = 0.1
 NEIGHBOURS = 15
 LEARNERS = 30
@@ -26,9 +26,10 @@ class Svm(msgspec.Struct, frozen=True, dict=True, tag="svm"):
     support: np.ndarray  # (s, d)
     weights: np.ndarray  # (s,)
     offset: float
+    gamma: float = 1.0
 
     def margins(self, vectors: np.ndarray) -> np.ndarray:
-        return _kernel(vectors, self._wide_support) @ self.weights + self.offset
+        return _kernel(vectors, self._wide_support, self.gamma) @ self.weights + self.offset
 
     @cached_property
     def _wide_support(self) -> np.ndarray:
@@ -69,12 +70,19 @@ def margins(classifier: Classifier, vectors: np.ndarray) -> np.ndarray:
 
 
 def fit_svm(examples: Examples, rng: np.random.Generator) -> Svm:
+    weights = examples.weights * np.where(examples.violent, 2, 1)
+    return fit_rbf(examples._replace(weights=weights), PENALTY, GAMMA)
+
+
+def fit_rbf(examples: Examples, penalty: float, gamma: float) -> Svm:
     from sklearn.svm import SVC  # slow to import, and scanning never needs it
 
     vectors, violent, weights = examples
-    svc = SVC(C=PENALTY, kernel="precomputed", class_weight={True: 2, False: 1}, tol=0.01)
-    svc.fit(_kernel(vectors, vectors), violent, weights)
-    return Svm(vectors[svc.support_], svc.dual_coef_[0].astype("f4"), float(svc.intercept_[0]))
+    svc = SVC(C=penalty, kernel="precomputed", tol=0.01)
+    svc.fit(_kernel(vectors, vectors, gamma), violent, weights)
+    return Svm(
+        vectors[svc.support_], svc.dual_coef_[0].astype("f4"), float(svc.intercept_[0]), gamma
+    )
 
 
 def fit_esda(examples: Examples, rng: np.random.Generator) -> Esda:
@@ -102,8 +110,8 @@ Fit = Callable[[Examples, np.random.Generator], Classifier]
 FITS: dict[str, Fit] = {"svm": fit_svm, "esda": fit_esda, "knn": fit_knn}
 
 
-def _kernel(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """exp(-|a - b|²), which for vectors of length 1 needs only their product."""
-    kernel = 2 * rows.astype(np.float32) @ columns.astype(np.float32, copy=False).T
-    kernel -= 2
+def _kernel(rows: np.ndarray, columns: np.ndarray, gamma: float) -> np.ndarray:
+    """exp(-γ|a - b|²), which for vectors of length 1 needs only their product."""
+    kernel = 2 * gamma * rows.astype(np.float32) @ columns.astype(np.float32, copy=False).T
+    kernel -= 2 * gamma
     return np.exp(kernel, out=kernel)

@@ -13,12 +13,14 @@ import numpy as np
 from affray.core.errors import AffrayError, NewerFormat
 from affray.core.files import sha256, writing
 from affray.core.flags import Scores
+from affray.core.misses import Misses
 from affray.core.samples import Samples
 from affray.detect.violence.classifiers import Classifier, margins
-from affray.detect.violence.correction import Correction
+from affray.detect.violence.correction import Correction, shifted
 from affray.detect.violence.extractor import Extractor
+from affray.detect.violence.opinion import Head, Opinions, moments_to_check
 
-FORMAT = 1
+FORMAT = 2  # a file of format 1 only lacks the fields that have defaults
 LARGEST = 1 << 30  # bytes, unpacked
 
 
@@ -42,6 +44,7 @@ class Reference:
 
     scores: Scores
     vectors: np.ndarray  # (n, d)
+    shifts: tuple[float, ...] = ()  # in log-odds, from a head that had not seen it
 
 
 @dataclass(frozen=True)
@@ -51,18 +54,33 @@ class Model:
     classifier: Classifier
     calibration: Calibration
     threshold: float
-    recall: float | None  # the share of unseen fights that reached the threshold, if measured
     vectors: np.ndarray  # (n, d): what the classifier was fitted to
     violent: np.ndarray  # (n,)
     reference: tuple[Reference, ...]
     correction: Correction | None = None  # what it has learned from reviewers
+    head: Head | None = None  # for the second opinion
+    misses: Misses | None = None  # without a second opinion
+    trained_on: tuple[str, ...] | None = None  # the start of each clip's SHA-256
     sha256: str = ""  # of the file that it was loaded from
 
-    def score(self, samples: Samples) -> Scores:
+    @property
+    def misses_with_opinion(self) -> Misses | None:
+        return self.head.misses if self.head else None
+
+    def uncorrected(self, samples: Samples) -> Scores:
         values = self.calibration.scores(margins(self.classifier, samples.vectors))
-        if self.correction:
-            values = self.correction.apply(values, samples)
         return Scores(samples.spans, samples.boxes, values)
+
+    def moments_to_check(self, samples: Samples) -> Scores:
+        """Learning does not change them, so a learned model needs no new look at the footage."""
+        return moments_to_check(self.uncorrected(samples), self.head.floor if self.head else np.inf)
+
+    def score(self, samples: Samples, opinions: Opinions | None = None) -> Scores:
+        scores = self.uncorrected(samples)
+        values = self.correction.apply(scores.values, samples) if self.correction else scores.values
+        if self.head and opinions:
+            values = shifted(values, self.head.shifts(scores, opinions))
+        return replace(scores, values=values)
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -98,7 +116,7 @@ def _read(path: Path) -> Model:
         assert arrays.zip is not None
         if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST:
             raise AffrayError(f"{path} unpacks to more than the 1 GB that a model may hold.")
-        if int(arrays["format"]) != FORMAT:
+        if int(arrays["format"]) > FORMAT:
             raise NewerFormat(path)
         pools = dict(arrays)
     if not all(np.isfinite(pool).all() for pool in pools.values()):
@@ -118,5 +136,7 @@ def _try_out(model: Model) -> None:
     vectors = model.extractor.vectors([region])
     if not np.isfinite(margins(model.classifier, vectors)).all() or not 0 <= model.threshold <= 1:
         raise ValueError("it gives no usable scores")
+    if model.head and not np.isfinite(model.head.margins(model.head.centre[None])).all():
+        raise ValueError("its second opinion gives no usable scores")
     if model.correction:
         model.correction.check(vectors.shape[1])

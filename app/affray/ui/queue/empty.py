@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from affray.case.records import Scoring
+from affray.review.caveats import misses_in_words
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
 from affray.ui.summary import CaseSummary
@@ -41,16 +41,11 @@ class EmptyQueueCard(QWidget):
         self.words.setText(words)
 
 
-def _missed(scoring: Scoring) -> str:
-    model = scoring.model
-    recall = model.recall if model and scoring.threshold_in_use == model.threshold else None
-    return f"{f'about {1 - recall:.0%} of' if recall else 'some'} {scoring.topic.events}"
-
-
 def _empty_queue(summary: CaseSummary) -> tuple[str, str]:
-    missed, unread = map(_missed, summary.board.scorings.values()), summary.unreadable
+    board, unread = summary.board, summary.unreadable
     lines = [
-        f"This is not an all-clear: the model misses {' and '.join(missed)}.",
+        "This is not an all-clear.",
+        *(misses_in_words(board, topic) for topic in board.scorings),
         f"{length(summary.unjudged)} has not been analysed." if summary.unjudged else "",
         f"{counted(unread, 'file')} could not be read." if unread else "",
         f"A person has watched {length(summary.watched)} of {length(summary.recorded)}.",

@@ -46,7 +46,9 @@ class Rows(QAbstractListModel):
         if role == Qt.ItemDataRole.AccessibleTextRole:
             return ", ".join(filter(None, wording.describe(self._controller.board, item)))
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tip("\n".join(filter(None, [item.note, wording.reason(item)])))
+            return tip(
+                "\n".join(filter(None, [item.note, wording.reason(item), wording.stages(item)]))
+            )
         return None
 
 
@@ -98,7 +100,8 @@ class RowPainter(QStyledItemDelegate):
         painter.setFont(self._plain)
         write("  ·  ".join(filter(None, [words.topic, words.length, words.camera])), 1, theme.MUTED)
         if item.kind is MarkKind.UNREVIEWED:
-            write(words.remark, 2, theme.TEXT if item.note else theme.ACCENT)
+            colour = theme.TEXT if item.note else theme.ACCENT if words.remark else theme.MUTED
+            write(words.remark or words.stages, 2, colour)
         else:
             write(
                 "  ·  ".join(filter(None, [words.kind, words.remark])),

@@ -88,7 +88,11 @@ class VerdictBar(QWidget):
             return f"{len(selection.items):,} chosen", "A verdict or a note goes to all of them"
         words = wording.describe(self._controller.board, item)
         unscored = "" if item.topic == tampering.TOPIC else "marked by a person"
-        score = unscored if item.score is None else f"score {item.score:.2f}"
+        score = (
+            unscored
+            if item.score is None
+            else f"score {item.score:.2f}, {item.opinion.label.lower()}"
+        )
         remark = wording.reason(item) if item.kind is MarkKind.UNREVIEWED else f"by {item.author}"
         title = "  ·  ".join(filter(None, [words.kind, words.topic, words.when, words.length]))
         return title, "  ·  ".join(filter(None, [score, remark or words.camera]))

@@ -1,0 +1,14 @@
+"""How many events a model was measured to miss."""
+
+from typing import NamedTuple
+
+
+class Misses(NamedTuple):
+    """Shares at the model's own threshold, on cameras that it had not seen.
+
+    There is no figure for all cameras together, because the threshold is set to give that one.
+    """
+
+    events: int  # that it was measured on
+    lowest: float  # on the kind of camera that suits it best
+    highest: float
