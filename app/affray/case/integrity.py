@@ -24,6 +24,7 @@ _SUBJECTS = {
     "Watched": "What was watched of {file}",
     "Redactions": "The redaction of {file}",
     "LeftOut": "The list of files left out",
+    "SavedSearch": "A saved search",
 }
 
 

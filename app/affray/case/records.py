@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from affray.case.redactions import Redactions
+from affray.case.searches import SavedSearch
 from affray.core.coverage import Stretch
 from affray.core.flags import Opinion
 from affray.core.geometry import Box, Zone
@@ -252,7 +253,9 @@ class LeftOut:
     id: str = "left out"
 
 
-Record = Details | Scoring | Camera | Recording | Mark | Watched | Redactions | LeftOut
+Record = (
+    Details | Scoring | Camera | Recording | Mark | Watched | Redactions | LeftOut | SavedSearch
+)
 
 # These names are in users' files. A class can be renamed, but its name here cannot.
 STORED_KINDS: dict[str, type[Record]] = {
@@ -264,4 +267,5 @@ STORED_KINDS: dict[str, type[Record]] = {
     "Watched": Watched,
     "Redactions": Redactions,
     "LeftOut": LeftOut,
+    "SavedSearch": SavedSearch,
 }

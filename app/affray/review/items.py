@@ -42,6 +42,12 @@ class Item(NamedTuple):
     nudge: float = 0.0  # how far verdicts on similar moments move it up the queue
     reason: str = ""
     opinion: Opinion = Opinion.NONE
+    best_time: float | None = None  # when its box shows it best, if a search has said so
+
+    @property
+    def is_hit(self) -> bool:
+        """Whether a search offers it, and nobody has saved it as a bookmark."""
+        return self.kind is MarkKind.BOOKMARK and self.at is None
 
     @property
     def recording(self) -> str:

@@ -58,6 +58,10 @@ class Verdicts:
         label = "bookmark" if kind is MarkKind.BOOKMARK else "verdict"
         return self._edit(label, [item], kind=kind, note=note or item.note)[0]
 
+    def keep(self, hits: Sequence[Item]) -> list[Item]:
+        """Save a search's hits as bookmarks."""
+        return self._edit("bookmark", hits, kind=MarkKind.BOOKMARK)
+
     def trim(self, item: Item, parts: Sequence[Place]) -> Item:
         return self._edit("trim", [item], parts=self._frames(parts))[0]
 

@@ -22,6 +22,7 @@ class Actions:
         self._file()
         self._case()
         self._review()
+        self._search()
         self._play()
         self._view()
         self._learn()
@@ -106,6 +107,12 @@ class Actions:
         self.more_sensitive = self._add("More sensitive", "Ctrl+Up")
         self.less_sensitive = self._add("Less sensitive", "Ctrl+Down")
         self.usual_sensitivity = self._add("The model's own sensitivity")
+
+    def _search(self) -> None:
+        self._begin("&Search")
+        self._separate()
+        self.earlier_searches = self.menus[-1].addMenu("Run an earlier search again")
+        self.on_a_case.addAction(self.earlier_searches.menuAction())
 
     def _play(self) -> None:
         self._begin("&Play")

@@ -18,6 +18,7 @@ _IN_SIGHT = 10.0
 
 class Selection(QObject):
     changed = Signal()
+    suggested = Signal()
 
     def __init__(self, controller: CaseController, playhead: Playhead) -> None:
         super().__init__(controller)
@@ -68,6 +69,10 @@ class Selection(QObject):
         self.items = list(items)
         self._chosen_length = items[0].length if items else 0.0
         self.changed.emit()
+
+    def suggest(self, items: Sequence[Item]) -> None:
+        self.suggestions = {item.key: item for item in items}
+        self.suggested.emit()
 
     def play(self, item: Item) -> None:
         """Choose an item, play from just before it, and wait just after it."""

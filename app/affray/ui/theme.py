@@ -23,6 +23,7 @@ SELECTED = QColor("#22364f")
 AMBER = QColor("#f2b441")
 RED = QColor("#f4675f")
 GREEN = QColor("#58c08d")
+TEAL = QColor("#4fd6d2")
 VIOLET = QColor("#b497f5")
 
 

@@ -83,7 +83,7 @@ def describe(board: Board, item: Item) -> ItemWords:
     suggested = item.kind is MarkKind.UNREVIEWED and item.key not in board.items
     remarks = ["Linked" if item.link else "", item.note, reason(item)]
     return ItemWords(
-        kind="Moment" if suggested else KINDS[item.kind].name,
+        kind="Hit" if item.is_hit else "Moment" if suggested else KINDS[item.kind].name,
         topic=topic_name(board, item.topic) if _needs_topic(board, item) else "",
         when=when(source, item.start),
         length=length(item.length),

@@ -26,6 +26,7 @@ from affray.ui.queue.judging import Judging
 from affray.ui.queue.panel import QueuePanel
 from affray.ui.queue.verdict_bar import VerdictBar
 from affray.ui.scan_bar import ScanBar
+from affray.ui.search.card import SearchCard
 from affray.ui.selection import Selection
 from affray.ui.tasks import main_window, run_task, stop_threads
 from affray.ui.timeline.panel import TimelinePanel
@@ -45,6 +46,7 @@ class Workstation(QWidget):
         self.wall = wall = CameraWall(controller, playhead, selection, actions)
         self.controls = Controls(controller, playhead, selection, wall, actions)
         self.queue = QueuePanel(controller, selection, actions)
+        self.search_card = SearchCard(controller, selection, self.queue, actions)
         self.verdict_bar = VerdictBar(controller, playhead, selection, actions)
         self.footage = FootageList(controller, playhead, actions)
         self.timeline = TimelinePanel(controller, playhead, selection, actions)
@@ -89,6 +91,8 @@ class Workstation(QWidget):
         stop_threads(self)
         for holder in (self.wall, self.queue.thumbnails, self.timeline.lanes.preview.thumbnails):
             holder.release()
+        self.search_card.sheet.thumbnails.release()
+        self.search_card.sheet.close()
         self.scan_bar.setParent(self)
         self.controller.review.close()
 
@@ -116,6 +120,7 @@ class Workstation(QWidget):
         self.timeline.lanes.index_of = lambda key: self.wall.active.index_of(key)
         self.timeline.lanes.trimmed.connect(self._judging.trim)
         self.notices.footage_wanted.connect(lambda: self.tabs.setCurrentWidget(self.footage))
+        self.search_card.presented.connect(lambda: self.tabs.setCurrentWidget(self.queue))
         self.wall.double_clicked.connect(self._double_click)
         bind_exports(self.controller, self.playhead, self.selection, actions)
         actions.bind(

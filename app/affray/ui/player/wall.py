@@ -184,6 +184,8 @@ class CameraWall(QWidget):
                 else None
             )
             view.box, view.box_colour = followed or item.box, KINDS[item.kind].colour
+        elif item and not item.topic:  # a search's hit, or a bookmark made of one
+            view.box, view.box_colour = item.box, KINDS[item.kind].colour
 
     def _on_click(self, number: int, point: QPointF) -> None:
         if number == self._active:

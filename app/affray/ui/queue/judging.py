@@ -67,6 +67,9 @@ class Judging(QObject):
         elif selection.current and selection.has_grown and kind is MarkKind.FALSE_ALARM:
             selection.play(selection.current)
             self._controller.say("Nothing was saved: the flag has grown. Here is all of it.")
+        elif any(item.is_hit for item in selection.items):
+            # "Not what I was looking for" must not dismiss a flag that happens to lie there.
+            self._controller.say(f"A hit takes no verdict. B bookmarks it; or {_HOW_TO_MARK}.")
         elif items := selection.to_judge():
             if judged := self._controller.edit(lambda: self._verdicts.judge(items, kind)):
                 self._confirm(judged)
@@ -77,6 +80,13 @@ class Judging(QObject):
             self._controller.say(f"Choose a flag to judge, or {_HOW_TO_MARK}.")
 
     def _bookmark(self) -> None:
+        selection = self._selection
+        hits = [item for item in selection.items if item.is_hit]
+        if hits and not (selection.marked or selection.out_of_sight):
+            if kept := self._controller.edit(lambda: self._verdicts.keep(hits)):
+                selection.choose(kept)
+                self._confirm(kept)
+            return
         here = self._wall.frame()
         later = Moment(here.recording, here.span.start + _BOOKMARK_SECONDS)
         moment = between(self._controller.timeline, Moment(here.recording, here.span.start), later)
@@ -95,7 +105,8 @@ class Judging(QObject):
 
     def _confirm(self, items: list[Item]) -> None:
         words = describe(self._controller.board, items[0])
-        what = f"{words.camera}, {words.when}" if len(items) == 1 else counted(len(items), "flag")
+        noun = "hit" if items[0].kind is MarkKind.BOOKMARK else "flag"
+        what = f"{words.camera}, {words.when}" if len(items) == 1 else counted(len(items), noun)
         self._controller.say(f"Saved as {KINDS[items[0].kind].name.lower()}: {what}")
 
     def _remove(self) -> None:

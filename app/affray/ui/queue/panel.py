@@ -42,6 +42,7 @@ class QueuePanel(QWidget):
         self._controller, self._selection, self._actions = controller, selection, actions
         self._updating = False
         self._last_row = 0
+        self._explained = False
         self.rows = Rows(controller)
         self.thumbnails = Thumbnails(controller, waiting=16)
         self.list = self._make_list()
@@ -80,8 +81,23 @@ class QueuePanel(QWidget):
             (it for it in latest if it.kind is MarkKind.UNREVIEWED and it.key not in taken), None
         )
 
+    def add_card(self, card: QWidget) -> None:
+        self._cards.addWidget(card)
+
+    def offer(self, heading: str, items: list[Item], *, explained: bool = False) -> None:
+        """List these in place of the queue. If they are `explained`, a card speaks for them."""
+        self._explained = explained
+        self._selection.suggest(items)
+        self.heading.setText(heading)
+        self._filters.hide()
+        self._search_bar.show()
+        self._refresh()
+        self.list.scrollToTop()
+        if items:
+            self._selection.play(items[0])
+
     def end_search(self) -> None:
-        self._selection.suggestions = {}
+        self._selection.suggest([])
         self._search_bar.hide()
         self._filters.show()
         self._refresh()
@@ -119,9 +135,8 @@ class QueuePanel(QWidget):
         bar.insertWidget(0, self.heading, 1)
         self._search_bar.setLayout(bar)
         self._search_bar.hide()
-        layout = column(
-            self._filters, self._search_bar, self.empty_card, self.sensitivity, spacing=0
-        )
+        self._cards = column(self.empty_card, spacing=0)
+        layout = column(self._filters, self._search_bar, self._cards, self.sensitivity, spacing=0)
         layout.insertWidget(3, self.list, 1)
         self.setLayout(layout)
 
@@ -142,7 +157,9 @@ class QueuePanel(QWidget):
         if searching:
             offered = self._selection.suggestions.values()
             items = [
-                (self._controller.item(it.key) or it)._replace(nudge=0.0, reason=it.reason)
+                (self._controller.item(it.key) or it)._replace(
+                    nudge=0.0, reason=it.reason, best_time=it.best_time
+                )
                 for it in offered
             ]
             row_of = {item.key: row for row, item in enumerate(items)}
@@ -153,6 +170,8 @@ class QueuePanel(QWidget):
         self._mark_rows()
         self.list.viewport().update()
         self.empty_card.refresh(len(items), searching=searching)
+        if searching and self._explained:
+            self.empty_card.hide()
 
     def _list_choices(self) -> None:
         board = self._controller.board
@@ -214,14 +233,7 @@ class QueuePanel(QWidget):
         return self._searcher.ask((heading, lambda: find_similar(self._controller.review, item)))
 
     def _suggest(self, search: Search, items: list[Item]) -> None:
-        self._selection.suggestions = {item.key: item for item in items}
-        self.heading.setText(search[0])
-        self._filters.hide()
-        self._search_bar.show()
-        self._refresh()
-        self.list.scrollToTop()
-        if items:
-            self._selection.play(items[0])
+        self.offer(search[0], items)
 
     def _report(self, search: Search, message: str) -> None:
         complain(self, message, search[0])

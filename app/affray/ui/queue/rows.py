@@ -77,10 +77,12 @@ class RowPainter(QStyledItemDelegate):
             if len(inside := curve[slice(*curve.spans[:, 0].searchsorted(span))]):
                 time = min(float(inside.spans[inside.values.argmax()].mean()), span.end - 0.01)
         slack = min(1.0, time - span.start)
+        if item.best_time is not None:
+            time, slack = item.best_time, 0.0
         draw_thumbnail(painter, area, self._thumbnails.get(source, time, slack, item.box))
         if item.kind is MarkKind.FALSE_ALARM:
             painter.fillRect(area, theme.faded(theme.BASE, 150))
-        if item.kind is not MarkKind.UNREVIEWED:
+        if item.kind is not MarkKind.UNREVIEWED and not item.is_hit:
             draw_item(painter, QRectF(area.left(), area.top(), 18, 18), item.kind)
 
     def _paint_words(self, painter: QPainter, area: QRect, item: Item) -> None:
@@ -99,7 +101,7 @@ class RowPainter(QStyledItemDelegate):
             painter.drawText(area.right() - 28, area.top() + 14, f"{item.score:.2f}")
         painter.setFont(self._plain)
         write("  ·  ".join(filter(None, [words.topic, words.length, words.camera])), 1, theme.MUTED)
-        if item.kind is MarkKind.UNREVIEWED:
+        if item.kind is MarkKind.UNREVIEWED or item.is_hit:
             colour = theme.TEXT if item.note else theme.ACCENT if words.remark else theme.MUTED
             write(words.remark or words.stages, 2, colour)
         else:

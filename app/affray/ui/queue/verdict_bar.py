@@ -87,6 +87,9 @@ class VerdictBar(QWidget):
         if len(selection.items) > 1:
             return f"{len(selection.items):,} chosen", "A verdict or a note goes to all of them"
         words = wording.describe(self._controller.board, item)
+        if item.is_hit:
+            title = "  ·  ".join([words.kind, words.when, words.length])
+            return title, "  ·  ".join(filter(None, [item.reason, "B bookmarks it"]))
         unscored = "" if item.topic == tampering.TOPIC else "marked by a person"
         score = (
             unscored

@@ -11,6 +11,7 @@ from affray.case.records import MarkKind
 from affray.core.coverage import Cause, State
 from affray.core.span import Span
 from affray.review.board import Board
+from affray.review.items import Place
 from affray.review.lanes import Lane, Slot
 from affray.ui import theme
 from affray.ui.timeline import marks
@@ -38,6 +39,7 @@ class DrawRequest(NamedTuple):
     width: int
     lane_height: int
     pixel_ratio: float
+    hits: tuple[Place, ...] = ()  # of a search
 
     def x(self, position: np.ndarray) -> np.ndarray:
         return (position - self.span.start) * self.width / self.span.length
@@ -73,6 +75,8 @@ def draw_lanes(request: DrawRequest) -> QImage:
         for key in request.lanes:
             slots = request.slots(request.board.timeline.lanes[key])
             _draw_coverage(painter, request, slots, height)
+            for left, width in request.runs(_hit_spans(request, slots), least=3):
+                marks.draw_hit(painter, QRectF(left, BAND, width, height - BAND))
             for kind in _KINDS_IN_ORDER:
                 tint = theme.faded(KINDS[kind].colour, 30)
                 for left, width in request.runs(items.get((key, kind), []), least=3):
@@ -109,6 +113,11 @@ def draw_overview(request: DrawRequest) -> QImage:
 
 def _on_axis(slot: Slot, span: Span) -> tuple[float, float]:
     return slot.offset + span.start, slot.offset + span.end
+
+
+def _hit_spans(request: DrawRequest, slots: Iterable[Slot]) -> list[tuple[float, float]]:
+    by_id = {slot.source.id: slot for slot in slots}
+    return [_on_axis(by_id[key], span) for key, span in request.hits if key in by_id]
 
 
 def _item_spans(board: Board) -> dict[tuple[str, MarkKind], list[tuple[float, float]]]:

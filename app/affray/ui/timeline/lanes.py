@@ -71,6 +71,7 @@ class Lanes(QWidget):
         controller.changed.connect(self._redraw)
         scale.changed.connect(self._redraw)
         selection.changed.connect(self.update)
+        selection.suggested.connect(self._redraw)
         playhead.moved.connect(self._move_playhead)
         playhead.jumped.connect(self._bring_lane_into_sight)
 
@@ -102,8 +103,12 @@ class Lanes(QWidget):
         self._lane_height = max(room // count, LEAST_LANE)
         size = max(self.width() - GUTTER, 1), self._lane_height, self.devicePixelRatioF()
         board, topic = self._controller.board, self._controller.summary.scoring.id
-        self._renderer.ask(DrawRequest(board, topic, self._keys, self._scale.shown, *size))
+        hits = tuple(place for item in self._hits() for place in item.parts)
+        self._renderer.ask(DrawRequest(board, topic, self._keys, self._scale.shown, *size, hits))
         self.update()
+
+    def _hits(self) -> list[Item]:
+        return [item for item in self._selection.suggestions.values() if item.is_hit]
 
     def _take_drawing(self, request: DrawRequest, image: QImage) -> None:
         self.drawn = request, image
@@ -133,15 +138,16 @@ class Lanes(QWidget):
         board = self._controller.board
         start, end = (self.position_at(point.x() + reach) for reach in (-_GRIP, _GRIP))
         slots = board.timeline.lanes[self._lane_at(point.y())].slots
-        near = (it for it in slots if it.span.start <= end and start <= it.span.end)
-        hits = [
+        near = {it.source.id for it in slots if it.span.start <= end and start <= it.span.end}
+        listed = [item for key in near for item in board.by_recording.get(key, [])]
+        offered = [item for item in self._hits() if item.recording in near]
+        under = [
             (abs(area.center().x() - point.x()), item)
-            for slot in near
-            for item in board.by_recording.get(slot.source.id, [])
+            for item in [*listed, *(it for it in offered if it.key not in board.items)]
             for area in map(self.rect_of, item.parts)
             if area.adjusted(-2, 0, 2, 0).contains(point)
         ]
-        return min(hits, key=lambda hit: hit[0])[1] if hits else None
+        return min(under, key=lambda pair: pair[0])[1] if under else None
 
     def _end_at(self, point: QPointF) -> tuple[Item, Moment] | None:
         """If the point is on one end of the chosen item: that item, and its other end."""

@@ -58,6 +58,11 @@ def draw_item(painter: QPainter, area: QRectF, kind: MarkKind) -> None:
         painter.drawImage(symbol, theme.symbol(style.symbol))
 
 
+def draw_hit(painter: QPainter, area: QRectF) -> None:
+    painter.fillRect(area, theme.faded(theme.TEAL, 70))
+    painter.fillRect(area.adjusted(0, 0, 0, 4 - area.height()), theme.TEAL)
+
+
 def draw_score(painter: QPainter, area: QRectF) -> None:
     painter.fillRect(area, SCORE)
 

@@ -1,0 +1,1 @@
+"""Searching the footage: asking, and showing the hits."""
