@@ -26,11 +26,13 @@ def build(weights):
 
 TOY = Network(
     name="toy",
+    gain="multiply",
     repository="affray/toy",
     revision="0" * 40,
     file="model.safetensors",
     size=len(FILE),
     sha256=hashlib.sha256(FILE).hexdigest(),
+    built_size=len(FILE),
     terms="MIT",
     build=build,
     recipe=1,

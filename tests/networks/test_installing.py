@@ -4,17 +4,20 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from hashlib import sha256
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from huggingface_hub import close_session, constants
+from safetensors.numpy import save
 from typer.testing import CliRunner
 
 from affray.cli import app
 from affray.core.errors import AffrayError, Cancelled
-from affray.networks import store
+from affray.networks import catalogue, store
 from affray.networks.installing import install, remove
-from tests.networks.fakes import FILE, PATH, TOY
+from tests.networks.fakes import FILE, MATRIX, PATH, TOY
 
 HALF = len(FILE) // 2
 WRONG = FILE[:-1] + bytes([FILE[-1] ^ 1])
@@ -225,3 +228,33 @@ def test_the_commands_list_install_repair_and_remove(hub, tmp_path, monkeypatch)
     assert "): damaged" in affray()
     assert "): installed" in affray("install", "--from", put(tmp_path / "stick" / "file").parent)
     assert "): not installed" in affray("remove") and hub.starts == [0]
+
+
+@pytest.fixture
+def other(hub):
+    """A second network, whose file has the same name, and that file."""
+    content = save({"matrix": -MATRIX}, metadata={"longer": "than the first"})
+    network = replace(TOY, name="other", size=len(content), sha256=sha256(content).hexdigest())
+    with patch.object(catalogue, "NETWORKS", (TOY, network)):
+        yield network, content
+
+
+def test_files_of_one_name_are_told_apart_and_a_folder_need_not_hold_both(other, tmp_path):
+    network, content = other
+    put(tmp_path / "a" / TOY.file, content)
+    assert install([TOY, network], tmp_path) == [network]
+    with pytest.raises(AffrayError, match="does not hold the network toy"):
+        install([TOY, network], tmp_path)
+    remove([network])
+    put(tmp_path / "b" / TOY.file)
+    assert install([TOY, network], tmp_path) == [TOY, network]
+    assert store.list_hashes(store.location(TOY)) != store.list_hashes(store.location(network))
+
+
+def test_one_bad_file_is_reported_and_does_not_stop_the_other(other, tmp_path):
+    network, content = other
+    put(tmp_path / "a" / TOY.file, content)
+    put(tmp_path / "b" / TOY.file, FILE[:HALF])
+    with pytest.raises(AffrayError, match=r"other was installed\.\n.*b.model.safetensors is unfin"):
+        install([TOY, network], tmp_path)
+    assert kept() == ["other.1"]

@@ -1,29 +1,19 @@
 """Our graph, in 8 bits, against the `transformers` original."""
 
-from importlib.util import find_spec
-
 import cv2
 import numpy as np
 import pytest
-from huggingface_hub import try_to_load_from_cache
 
 from affray.networks.catalogue import XCLIP
 from affray.networks.runtime import run
 from affray.networks.xclip import FRAMES, SIDE
-
-MEAN, DEVIATION = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
+from tests.networks.originals import pixel_values, require_original
 
 
 @pytest.fixture(scope="module")
 def original(skip_for_networks):
     """Gives the video embedding of some frames. It downloads nothing."""
-    if not (find_spec("torch") and find_spec("transformers")):
-        skip_for_networks("needs torch and transformers")
-    files = ["config.json", XCLIP.file]
-    for name in files:
-        if not try_to_load_from_cache(XCLIP.repository, name, revision=XCLIP.revision):
-            command = f"hf download {XCLIP.repository} {' '.join(files)}"
-            skip_for_networks(f"needs the original: {command} --revision {XCLIP.revision}")
+    require_original(XCLIP, skip_for_networks)
     import torch
     from transformers import XCLIPModel
 
@@ -32,7 +22,7 @@ def original(skip_for_networks):
     )
 
     def embed(frames):
-        pixels = ((frames / np.float32(255) - MEAN) / DEVIATION).transpose(0, 3, 1, 2)
+        pixels = pixel_values(frames)
         with torch.no_grad():
             features = model.get_video_features(pixel_values=torch.from_numpy(pixels[None]))
         return features.pooler_output[0].numpy()

@@ -3,7 +3,6 @@ from PySide6.QtWidgets import QApplication, QToolButton
 
 from affray.networks import store
 from affray.networks.installing import install
-from affray.ui.networks import GAIN
 from affray.ui.tasks import TaskBar
 from tests.networks.fakes import FILE, TOY, serving
 
@@ -27,7 +26,11 @@ def installing(user):
 def test_the_offer_is_made_once_and_leaves_the_keyboard_alone(user, case):
     user.open_case(case)
     offer = user.station.notices.networks
-    assert offer.isVisible() and GAIN in offer.words.text() and "786 MB" in offer.words.text()
+    assert (
+        offer.isVisible()
+        and "cut false alarms, and find people" in offer.words.text()
+        and "953 MB" in offer.words.text()
+    )
     assert QApplication.focusWidget() is user.station.wall.active
     user.click(offer.findChild(QToolButton))
     assert offer.isHidden() and QApplication.focusWidget() is user.station.wall.active

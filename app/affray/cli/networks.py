@@ -12,7 +12,7 @@ commands = typer.Typer()
 
 @commands.callback(invoke_without_command=True)
 def networks(context: typer.Context) -> None:
-    """List, install or remove the networks that give a second opinion."""
+    """List, install or remove the networks that give a second opinion and find people."""
     if context.invoked_subcommand is None:
         _list()
 

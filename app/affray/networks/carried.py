@@ -7,10 +7,14 @@ from pathlib import Path
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
 from affray.core.progress import Progress
-from affray.networks import hub, store
+from affray.networks import catalogue, hub, store
 from affray.networks.catalogue import Network
 
 _POINTER = b"version https://git-lfs"
+
+
+class NotCarried(AffrayError):
+    """The folder holds nothing that could be this network, whole or damaged."""
 
 
 def find(network: Network, source: Path, progress: Progress) -> Path:
@@ -19,6 +23,7 @@ def find(network: Network, source: Path, progress: Progress) -> Path:
     The file is known by its size and hash, since browsers and the hub's cache rename it.
     """
     installed_name = store.location(network).name
+    sizes = {known.size for known in catalogue.NETWORKS}  # their files share one name
     faults = []
     for path in _files(source, progress):
         if path.name == store.HASHES and path.parent.name == installed_name:
@@ -29,13 +34,13 @@ def find(network: Network, source: Path, progress: Progress) -> Path:
             if sha256(path, progress) == network.sha256:
                 return path
             faults.append(f"{path} is damaged or is another file: its SHA-256 is wrong.")
-        elif path.name.startswith(network.file) or path == source:
+        elif size not in sizes and (path.name.startswith(network.file) or path == source):
             faults.append(_wrong_size(network, path, size))
+    advice = f"Download {hub.address(network)} and give the folder that holds it."
+    if faults:
+        raise AffrayError(f"{faults[0]} {advice}")
     nothing = f"does not hold the network {network.name}" if source.exists() else "does not exist"
-    raise AffrayError(
-        f"{faults[0] if faults else f'{source} {nothing}.'} "
-        f"Download {hub.address(network)} and give the folder that holds it."
-    )
+    raise NotCarried(f"{source} {nothing}. {advice}")
 
 
 def _files(source: Path, progress: Progress) -> Iterator[Path]:

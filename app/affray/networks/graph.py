@@ -62,9 +62,12 @@ class Graph:
         return self.linear(mixed, f"{name}.out_proj")
 
     def model(
-        self, inputs: Mapping[str, tuple[type, Sequence[int]]], outputs: Mapping[str, str]
+        self, inputs: Mapping[str, tuple[type, Sequence[int | str]]], outputs: Mapping[str, str]
     ) -> onnx.ModelProto:
-        """`inputs` have a type and a shape. `outputs` give public names to nodes' outputs."""
+        """`inputs` have a type and a shape, in which a word stands for any length.
+
+        `outputs` give public names to nodes' outputs.
+        """
         named = [helper.make_node("Identity", [node], [name]) for name, node in outputs.items()]
         graph = helper.make_graph(
             [*self._nodes, *named],

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,21 +21,34 @@ from affray.core.progress import Progress, part, silent
 from affray.networks import carried, hub, store
 from affray.networks.catalogue import Network, megabytes
 
-_SHRINKING = 4  # weights of 32 bits are built into weights of 8
 _SMALL_TENSOR = 1024  # bytes. Shapes must stay in the graph, where they are read while loading
 
 
 def install(
     networks: Sequence[Network], source: Path | None = None, progress: Progress = silent
 ) -> list[Network]:
-    """Install those that are missing or damaged, from `source` or else the hub, and return them."""
+    """Install those that are missing or damaged, from `source` or else the hub, and return them.
+
+    One that fails does not stop the others, and `source` need not hold them all.
+    """
     needed = [network for network in networks if not store.is_whole(store.location(network))]
-    if needed:
-        with _changing_the_store():
-            for number, network in enumerate(needed):
-                share = part(progress, number / len(needed), (number + 1) / len(needed))
-                _install(network, source, share)
-    return needed
+    if not needed:
+        return []
+    installed, absent, failures = [], [], []
+    bounds = np.cumsum([0, *(it.size for it in needed)]) / sum(it.size for it in needed)
+    with _changing_the_store():
+        for network, (start, end) in zip(needed, pairwise(bounds.tolist()), strict=True):
+            try:
+                _install(network, source, part(progress, start, end))
+                installed.append(network)
+            except carried.NotCarried as error:
+                absent.append(str(error))
+            except AffrayError as error:
+                failures.append(str(error))
+    if failures or not installed:
+        done = [f"The network {network.name} was installed." for network in installed]
+        raise AffrayError("\n".join(dict.fromkeys([*done, *failures, *absent])))
+    return installed
 
 
 def remove(networks: Sequence[Network]) -> None:
@@ -50,7 +64,7 @@ def _install(network: Network, source: Path | None, progress: Progress) -> None:
     built = store.folder() / f"{network.name}.unfinished"
     shutil.rmtree(built, ignore_errors=True)  # left by a kill
     to_download = 0 if source else network.size - store.downloaded(network)
-    _check_room(to_download + network.size // _SHRINKING)
+    _check_room(to_download + network.built_size)
     getting, building = part(progress, 0.0, 0.95), part(progress, 0.95, 1.0)
     found = carried.find(network, source, getting) if source else _download(network, getting)
     built.mkdir()

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import threading
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -20,20 +21,26 @@ _CPU = "CPUExecutionProvider"
 _GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider")
 
 _sessions: dict[Path, Any] = {}
+_loading = threading.Lock()
+_on_gpu = threading.Lock()  # DirectML allows one run at a time
 
 
 def run(network: Network, **inputs: np.ndarray) -> dict[str, np.ndarray]:
-    """The network's outputs by name. The first call in a process checks it and loads it."""
+    """The network's outputs by name. The first call in a process checks it and loads it.
+
+    Threads may call it at once, and share the one copy.
+    """
     built = store.location(network)
-    if built not in _sessions:
-        _sessions[built] = _load(network, _GPUS)
-    try:
-        return _outputs(_sessions[built], inputs)
-    except Exception as error:  # ONNX Runtime's errors share no narrower base
-        if _sessions[built].get_providers() == [_CPU]:
-            raise
-        logging.getLogger("affray").info("The GPU failed, so the CPU takes over: %s", error)
-    _sessions[built] = _load(network, gpus=())
+    with _loading:
+        if built not in _sessions:
+            _sessions[built] = _load(network, _GPUS)
+    with _on_gpu:
+        if _sessions[built].get_providers() != [_CPU]:
+            try:
+                return _outputs(_sessions[built], inputs)
+            except Exception as error:  # ONNX Runtime's errors share no narrower base
+                logging.getLogger("affray").info("The GPU failed, so the CPU takes over: %s", error)
+            _sessions[built] = _load(network, gpus=())
     return _outputs(_sessions[built], inputs)
 
 

@@ -162,7 +162,7 @@ class Actions:
         self.learn = self._add("Learn from the library…", icon="school-outline", always=True)
         self.use_model = self._add("Score this case with the active model")
         self._separate()
-        self.install_networks = self._add("Download networks for a second opinion", always=True)
+        self.install_networks = self._add("Download networks", always=True)
         self.install_networks_from = self._add("Install networks from a folder…", always=True)
 
     def _help(self) -> None:

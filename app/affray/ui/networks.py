@@ -14,7 +14,6 @@ from affray.ui.actions import Actions
 from affray.ui.messages import choose_folder, inform
 from affray.ui.tasks import TaskBar, run_task
 
-GAIN = "A second opinion from a neural network cuts false alarms."
 _TITLE = "Installing the networks"
 
 
@@ -40,9 +39,10 @@ class NetworkInstaller(QObject):
             self._settings.setValue(key, True)
         self._settings.sync()
         size = catalogue.megabytes(sum(network.size for network in missing))
+        gains = ", and ".join(network.gain for network in missing)
         return (
-            f"{GAIN} It is one download of {size} from Hugging Face, and footage stays on this "
-            "machine. You can also install it later, from the Learn menu."
+            f"Neural networks can {gains}. The download is {size}, from Hugging Face, and footage "
+            "stays on this machine. You can also install them later, from the Learn menu."
         )
 
     def _choose_source(self) -> None:
