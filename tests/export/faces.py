@@ -2,7 +2,11 @@
 
 import numpy as np
 
+from affray.case.identification import SavedPointer
+from affray.case.records import new_id
 from affray.core.geometry import Box
+from affray.export.redaction import Mask
+from affray.review.identifying import person_named, save_pointers
 from tests.videos import write_video
 
 SKIN = np.random.default_rng(0).integers(0, 120, (6, 6, 1), np.uint8).repeat(4, 0).repeat(4, 1)
@@ -38,3 +42,11 @@ def add_two_cameras(review, folder):
 
 def shows_face(picture):
     return bool((picture[..., 0].astype(int) - picture[..., 1] > 40).any())
+
+
+def point_at_face(review, key, kind, frames, name="Male 1"):
+    path = Mask({number: face_at(number) for number in (frames[0], frames[-1])}, frames)
+    person = person_named(review.case, name)
+    pointer = SavedPointer(new_id(), key, kind, path.saved(review.index(key).shape), person)
+    save_pointers(review.case, [pointer])
+    return pointer

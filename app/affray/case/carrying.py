@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from affray.case.identification import KeptStill, SavedPointer
 from affray.case.records import Mark, Part, Recording, Watched, new_id
 from affray.case.redactions import Key, RedactionEdit, Redactions, SavedMask
 from affray.case.store import Change, Records
@@ -16,7 +17,9 @@ Heirs = Mapping[str, Renumbering]
 
 def has_work(records: Records, key: str) -> bool:
     """Whether anything in the case names frames of a recording."""
-    named = key in records.of(Watched) or key in records.of(Redactions)
+    named = (
+        key in records.of(Watched) or key in records.of(Redactions) or bool(_drawn_on(records, key))
+    )
     return named or bool(records.recordings[key].burnt_in or _marks_on(records, key))
 
 
@@ -32,6 +35,8 @@ def carry(change: Change, recording: Recording, heirs: Heirs) -> None:
         for heir, frames in heirs.items():
             if heir != key or not frames.changes_nothing:
                 _carry_redactions(change, redactions, heir, frames)
+    for drawn in _drawn_on(change.before, key):
+        _carry_drawn(change, drawn, heirs)
     if reading := recording.burnt_in:
         frame = own.nearest(reading.frame)
         time = float(own.new.times[frame])
@@ -41,6 +46,24 @@ def carry(change: Change, recording: Recording, heirs: Heirs) -> None:
 def _marks_on(records: Records, key: str) -> list[Mark]:
     marks = records.marks.values()
     return [it for it in marks if any(part.recording == key for part in (*it.parts, *it.flagged))]
+
+
+def _drawn_on(records: Records, key: str) -> list[SavedPointer | KeptStill]:
+    pointers, stills = records.of(SavedPointer).values(), records.of(KeptStill).values()
+    drawn: list[SavedPointer | KeptStill] = [*pointers, *stills]
+    return [it for it in drawn if it.recording == key]
+
+
+def _carry_drawn(change: Change, old: SavedPointer | KeptStill, heirs: Heirs) -> None:
+    """It goes to each recording that has some of its pictures, and never onto another picture."""
+    if heirs[old.recording].changes_nothing:
+        return
+    paths = {heir: path for heir, it in heirs.items() if (path := _moved_mask(old.path, it))}
+    for place, (heir, path) in enumerate(paths.items()):
+        change.put(replace(old, id=new_id() if place else old.id, recording=heir, path=path))
+    if not paths:
+        change.delete(old)
+        change.log("frames gone", removed=old)
 
 
 def _carry_mark(change: Change, mark: Mark, key: str, heirs: Heirs) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from affray.case.identification import KeptStill, NamedPerson, SavedPointer
 from affray.case.redactions import Redactions
 from affray.case.searches import SavedSearch
 from affray.core.coverage import Stretch
@@ -254,7 +255,18 @@ class LeftOut:
 
 
 Record = (
-    Details | Scoring | Camera | Recording | Mark | Watched | Redactions | LeftOut | SavedSearch
+    Details
+    | Scoring
+    | Camera
+    | Recording
+    | Mark
+    | Watched
+    | Redactions
+    | NamedPerson
+    | SavedPointer
+    | KeptStill
+    | LeftOut
+    | SavedSearch
 )
 
 # These names are in users' files. A class can be renamed, but its name here cannot.
@@ -266,6 +278,9 @@ STORED_KINDS: dict[str, type[Record]] = {
     "Mark": Mark,
     "Watched": Watched,
     "Redactions": Redactions,
+    "NamedPerson": NamedPerson,
+    "Pointer": SavedPointer,
+    "Still": KeptStill,
     "LeftOut": LeftOut,
     "SavedSearch": SavedSearch,
 }

@@ -57,6 +57,8 @@ class Clip:
                 f"Nothing was recorded from {describe(gap.span)}: the picture stands still there."
                 for gap in excerpt.gaps(State.NOT_RECORDED)
             ]
+        if any(excerpt.pointers for excerpt in self.excerpts):
+            lines.append("The case's pointers are drawn on it.")
         if self.style.original:
             lines.append("A copy of the recorder's packets has to start at a keyframe.")
         return [*lines, self.redaction_statement()]

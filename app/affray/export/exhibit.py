@@ -12,8 +12,11 @@ from affray.core.errors import AffrayError
 from affray.core.runs import Runs, overlap, union, within, without
 from affray.core.span import Span, subtract
 from affray.core.timecode import format_time
+from affray.core.treatment import UNTOUCHED, Treatment
 from affray.export.caption import Caption
+from affray.export.pointers import Pointer, in_view
 from affray.export.redaction import Mask, Redaction, RedactionMode
+from affray.export.treating import check_treatment, view_of
 from affray.footage.index import Index
 
 LEAD_SECONDS = 3.0  # the default in the export dialogs
@@ -27,6 +30,7 @@ class Style:
     original: bool = False  # copy the recorder's packets
     lead_in: float = 0.0
     lead_out: float = 0.0
+    pointers: bool = False  # draw the case's pointers
 
 
 PLAIN = Style()
@@ -41,6 +45,7 @@ class Exhibit:
     recording: str = ""  # its id, if it is in a case
     redaction: Redaction = field(default_factory=Redaction)
     read_redaction: Callable[[], Redaction] = Redaction  # from the case, as it is by then
+    pointers: tuple[Pointer, ...] = ()  # drawn on its frames, after their boxes are filled
 
     def during(self, span: Span) -> "Excerpt":
         """The frames on show during a span, which must lie within the recording."""
@@ -58,13 +63,16 @@ class Exhibit:
             raise AffrayError(f"{name} has no frame from {describe(span)}.")
         return Excerpt(self, frames)
 
-    def at(self, time: float) -> "Excerpt":
+    def at(self, time: float, treatment: Treatment = UNTOUCHED) -> "Excerpt":
         """The frame on show at a time."""
-        number = self.index.frame_on_show(time)
-        return Excerpt(self, range(number, number + 1))
+        return self.still(self.index.frame_on_show(time), treatment)
 
-    def caption(self, width: int) -> Caption:
-        words = [self.reference, self.camera]
+    def still(self, number: int, treatment: Treatment = UNTOUCHED) -> "Excerpt":
+        check_treatment(treatment, self.index)
+        return Excerpt(self, range(number, number + 1), treatment)
+
+    def caption(self, width: int, remarks: Sequence[str] = ()) -> Caption:
+        words = [self.reference, self.camera, ", ".join(remarks)]
         if self.clock and (error := self.clock.error):
             words.append(f"clock corrected by {'-' if error > 0 else '+'}{format_time(abs(error))}")
         return Caption("  ·  ".join(filter(None, words)), width)
@@ -82,6 +90,7 @@ class Excerpt:
 
     exhibit: Exhibit
     frames: range
+    treatment: Treatment = UNTOUCHED  # only a still takes one
 
     @cached_property
     def span(self) -> Span:
@@ -105,6 +114,23 @@ class Excerpt:
     @property
     def masks(self) -> list[Mask]:
         return [mask for mask in self.exhibit.redaction.masks if overlap(mask.frames, self.frames)]
+
+    @property
+    def pointers(self) -> list[Pointer]:
+        """Those that are drawn on it."""
+        drawn = [it for it in self.exhibit.pointers if overlap(it.path.frames, self.frames)]
+        if len(self.frames) > 1:
+            return drawn
+        return in_view(drawn, self.frames.start, view_of(self.treatment, self.exhibit.index.size))
+
+    @property
+    def alterations(self) -> list[str]:
+        """A word or two for each thing that is done to its picture, other than redaction."""
+        return self.treatment.summary() + ["with pointers"] * bool(self.pointers)
+
+    def untouched(self) -> Self:
+        """With neither treatment nor pointers. Its boxes are still filled."""
+        return replace(self, exhibit=replace(self.exhibit, pointers=()), treatment=UNTOUCHED)
 
     @property
     def muted(self) -> Runs:

@@ -2,21 +2,27 @@
 
 Once a case has any redaction, only cleared frames pass, with their boxes filled and their muted
 sound silenced. import-linter keeps every other export from decoding or copying footage itself.
+Pointers and a still's treatment work on the filled pixels, so they cannot uncover anything.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from affray.core.errors import AffrayError
+from affray.core.geometry import Box
 from affray.core.progress import Progress
+from affray.core.treatment import UNTOUCHED, Treatment
 from affray.export.caption import Caption
 from affray.export.exhibit import Excerpt, Exhibit, merged
+from affray.export.pointers import draw_pointers
 from affray.export.redaction import RedactionMode, fill
+from affray.export.treating import treat
 from affray.footage import copying, cutting
 from affray.footage.copying import CONTAINERS
 from affray.footage.picture import Picture
@@ -45,6 +51,7 @@ class ClearedFrame:
 
     exhibit: Exhibit
     _picture: Picture
+    treatment: Treatment = UNTOUCHED
 
     @property
     def size(self) -> tuple[int, int]:
@@ -55,9 +62,31 @@ class ClearedFrame:
         return self._picture.full_size
 
     def rgb(self, size: tuple[int, int], caption: Caption | None = None) -> np.ndarray:
-        picture = self._picture
-        pixels = fill(picture.rgb(size), self.exhibit.redaction.masks, picture)
-        return caption.below(pixels, self.exhibit.clock_line(picture.time)) if caption else pixels
+        """The whole frame, with its exhibit's pointers."""
+        number = self._picture.number
+        if not (pointers := self.shot.pointers):
+            return self._captioned(self._filled(size), caption)
+        detailed = self._filled(max(size, self.full_size))  # for a magnifier
+        pixels = draw_pointers(detailed, pointers, number, Box(0, 0, *self.size))
+        return self._captioned(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), caption)
+
+    def still(self, *, caption: bool = False) -> np.ndarray:
+        """At full size and treated, with its exhibit's pointers. A caption says what was done."""
+        pointers, number = self.exhibit.pointers, self._picture.number
+        pixels = treat(self._filled(self.full_size), self.size, self.treatment, pointers, number)
+        band = self.exhibit.caption(pixels.shape[1], self.shot.alterations) if caption else None
+        return self._captioned(pixels, band)
+
+    @property
+    def shot(self) -> Excerpt:
+        return self.exhibit.still(self._picture.number, self.treatment)
+
+    def _filled(self, size: tuple[int, int]) -> np.ndarray:
+        return fill(self._picture.rgb(size), self.exhibit.redaction.masks, self._picture)
+
+    def _captioned(self, pixels: np.ndarray, caption: Caption | None) -> np.ndarray:
+        time = self._picture.time
+        return caption.below(pixels, self.exhibit.clock_line(time)) if caption else pixels
 
 
 def check(excerpts: Sequence[Excerpt]) -> None:
@@ -89,7 +118,15 @@ def frames(shots: Sequence[Excerpt]) -> Iterator[ClearedFrame]:
     """Every frame of some excerpts of one recording."""
     with _checked(shots), Reader(shots[0].exhibit.index) as reader:
         for shot in shots:
-            yield from (ClearedFrame(shot.exhibit, reader.picture(it)) for it in shot.frames)
+            for number in shot.frames:
+                yield ClearedFrame(shot.exhibit, reader.picture(number), shot.treatment)
+
+
+def measure(excerpt: Excerpt, score: Callable[[int, np.ndarray], float]) -> Iterator[float]:
+    """Score each frame by its number and its pixels. No picture leaves, so none need be cleared."""
+    with Reader(excerpt.exhibit.index) as reader:
+        for picture in map(reader.picture, excerpt.frames):
+            yield float(score(picture.number, picture.rgb(picture.full_size)))
 
 
 def encode(
@@ -108,12 +145,13 @@ def encode(
             for excerpt, pause in zip(excerpts, pauses, strict=True)
         ]
         size = cutting.full_size(cuts)
-        band = excerpts[0].exhibit.caption(size[0]) if caption else None
+        remarks = ["with pointers"] * any(excerpt.pointers for excerpt in excerpts)
+        band = excerpts[0].exhibit.caption(size[0], remarks) if caption else None
 
         def draw(exhibit: Exhibit, picture: Picture) -> np.ndarray:
             return ClearedFrame(exhibit, picture).rgb(size, band)
 
-        if band or any(excerpt.masks for excerpt in excerpts):
+        if band or remarks or any(excerpt.masks for excerpt in excerpts):
             cuts = [
                 replace(cut, draw=partial(draw, excerpt.exhibit))
                 for cut, excerpt in zip(cuts, excerpts, strict=True)
@@ -130,6 +168,8 @@ def as_copied(excerpt: Excerpt) -> Excerpt:
             "This stretch has redaction boxes, which cannot be drawn on a copy of the recorder's "
             "packets. Export a re-encoded clip, or ask for an unredacted one."
         )
+    if copied.pointers:
+        raise AffrayError("Pointers cannot be drawn on a copy of the recorder's packets.")
     return copied
 
 

@@ -10,25 +10,39 @@ import cv2
 import numpy as np
 
 from affray.core.progress import Progress
+from affray.core.treatment import UNTOUCHED
 from affray.export import gate
 from affray.export.exhibit import Excerpt
 from affray.export.gate import ClearedFrame
 
 STILLS = 3  # for each incident or bookmark
 REPORT_SIDE = 720  # pixels
+PRINT_SIDE = 1400
 _BATCH = 12
 
 
 def png(frame: ClearedFrame, *, caption: bool = False) -> bytes:
-    band = frame.exhibit.caption(frame.full_size[0]) if caption else None
-    return _encode(".png", frame.rgb(frame.full_size, band))
+    return _encode(".png", frame.still(caption=caption))
 
 
 def jpeg(frame: ClearedFrame) -> bytes:
+    if frame.treatment != UNTOUCHED:
+        return print_jpeg(frame)
     width, height = frame.size
     scale = min(1.0, REPORT_SIDE / max(width, height))
     pixels = frame.rgb((round(width * scale), round(height * scale)))
     return _encode(".jpg", pixels, cv2.IMWRITE_JPEG_QUALITY, 85)
+
+
+def print_jpeg(frame: ClearedFrame) -> bytes:
+    """A still for a page. A small one has its pixels repeated, so that JPEG does not smear them."""
+    pixels = frame.still()
+    scale = PRINT_SIDE / max(pixels.shape[:2])
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_NEAREST_EXACT
+    scale = scale if scale < 1 else int(scale)
+    width, height = (max(1, round(side * scale)) for side in pixels.shape[1::-1])
+    pixels = cv2.resize(pixels, (width, height), interpolation=method)
+    return _encode(".jpg", pixels, cv2.IMWRITE_JPEG_QUALITY, 92)
 
 
 def render(

@@ -15,10 +15,12 @@ from affray.case.records import Presence
 from affray.core.errors import AffrayError
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
+from affray.core.treatment import UNTOUCHED, Treatment
 from affray.export import gate, stills
 from affray.export.clips import Clip
 from affray.export.destination import Destination
 from affray.export.exhibit import Excerpt, Exhibit
+from affray.export.pointers import pointers_of
 from affray.export.redaction import Mask, Redaction, RedactionMode
 from affray.footage.index import read_numbered
 from affray.footage.picture import Shape
@@ -35,8 +37,14 @@ def file_exhibit(path: Path, progress: Progress = silent, number: int = 1) -> Ex
 
 
 def case_exhibit(
-    review: Review, recording: str, progress: Progress = silent, *, redacted: bool = True
+    review: Review,
+    recording: str,
+    progress: Progress = silent,
+    *,
+    redacted: bool = True,
+    pointers: bool = False,
 ) -> Exhibit:
+    """With `pointers`, the case's pointers are drawn on whatever is exported from it."""
     index = review.index(recording, progress)
     board = review.refresh()
     source = board.sources[recording]
@@ -49,14 +57,20 @@ def case_exhibit(
         recording=recording,
         redaction=read_redaction(),
         read_redaction=read_redaction,
+        pointers=pointers_of(board.inputs.records, recording, index.shape) if pointers else (),
     )
 
 
 def case_excerpts(
-    review: Review, places: Iterable[Place], progress: Progress = silent, *, redacted: bool = True
+    review: Review,
+    places: Iterable[Place],
+    progress: Progress = silent,
+    *,
+    redacted: bool = True,
+    pointers: bool = False,
 ) -> list[Excerpt]:
     return [
-        case_exhibit(review, recording, progress, redacted=redacted).during(span)
+        case_exhibit(review, recording, progress, redacted=redacted, pointers=pointers).during(span)
         for recording, span in places
     ]
 
@@ -91,15 +105,17 @@ def export_still(
     progress: Progress = silent,
     *,
     caption: bool = False,
+    treatment: Treatment = UNTOUCHED,
 ) -> str:
     """The frame on show at a time. Returns the still's SHA-256."""
-    shot = exhibit.at(time)
+    shot = exhibit.at(time, treatment)
     _prepare(review, [shot], to, [".png"], progress)
     with logged_export(review, "still", to.path) as logged, to.file() as scratch:
         [png] = [stills.png(frame, caption=caption) for frame in gate.frames([shot])]
         scratch.write_bytes(png)
         logged.update(frames=_frames([shot]), caption=caption, sha256=sha256(scratch))
         logged.update(redacted=bool(shot.masks), redaction=shot.mode)
+        logged.update(treatment=treatment, pointers=bool(shot.pointers))
     return logged["sha256"]
 
 
@@ -129,6 +145,7 @@ def clip_details(clip: Clip) -> dict[str, Any]:
         "redaction": clip.mode,
         "sound": not clip.drops_sound,
         "muted": clip.mutes,
+        "pointers": any(excerpt.pointers for excerpt in clip.excerpts),
     }
 
 

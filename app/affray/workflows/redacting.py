@@ -10,7 +10,7 @@ from affray.core.runs import union
 from affray.core.span import Span
 from affray.export.exhibit import Excerpt
 from affray.export.redaction import Mask
-from affray.footage.index import Index
+from affray.export.treating import check_box
 from affray.review.redacting import redactions_of, save_edits
 from affray.review.session import Review
 from affray.workflows.exporting import case_exhibit
@@ -20,7 +20,7 @@ def clear(review: Review, excerpt: Excerpt, boxes: Sequence[Box] = ()) -> None:
     """Fill boxes, if any, on every frame of an excerpt, and clear it."""
     index, frames = excerpt.exhibit.index, excerpt.frames
     for box in boxes:
-        _check_box(box, index)
+        check_box(box, index)
     added = tuple(Mask({frames.start: box}, frames).saved(index.shape) for box in boxes)
     recording = excerpt.exhibit.recording
     _save(review, RedactionEdit(recording, added, cleared=(frames,), unseen=(frames,)))
@@ -70,18 +70,6 @@ def listing(review: Review, recording: str, progress: Progress = silent) -> list
         *(f"Cleared: {when(frames)}" for frames in saved.cleared),
         *(f"Muted: {when(frames)}" for frames in saved.muted),
     ]
-
-
-def _check_box(box: Box, index: Index) -> None:
-    """One that overhangs is refused too: it was probably measured on a picture of another size."""
-    named, (width, height) = ",".join(map(str, box)), index.size
-    if min(box.width, box.height) <= 0:
-        raise AffrayError(f"The box {named} is empty: its width and height must be 1 or more.")
-    if min(box.x, box.y) < 0 or box.x + box.width > width or box.y + box.height > height:
-        raise AffrayError(
-            f"The box {named} goes outside the picture of {index.path.name}, "
-            f"which is {width} by {height} pixels as shown."
-        )
 
 
 def _save(review: Review, edit: RedactionEdit) -> None:

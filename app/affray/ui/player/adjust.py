@@ -1,26 +1,10 @@
 """Brightness and contrast, which change the view and never an export."""
 
-from typing import NamedTuple
-
-import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QSlider, QWidget
 
+from affray.core.treatment import Tone
 from affray.ui.widgets import STRETCH, button, column, label, row
-
-
-class Tone(NamedTuple):
-    """Each runs from -100 to 100."""
-
-    brightness: int = 0
-    contrast: int = 0
-
-    def table(self) -> np.ndarray:
-        """The level at which to show each of the 256 levels."""
-        # Brightness is a gamma curve, which lifts the shadows without clipping the highlights.
-        levels = np.linspace(0, 1, 256) ** 3 ** (-self.brightness / 100)
-        levels = 0.5 + (levels - 0.5) * 3 ** (self.contrast / 100)
-        return np.round(levels.clip(0, 1) * 255).astype(np.uint8)
 
 
 class AdjustDialog(QDialog):

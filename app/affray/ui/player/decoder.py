@@ -12,6 +12,7 @@ from PySide6.QtGui import QImage
 from affray.case.records import Recording
 from affray.core.errors import AffrayError
 from affray.core.span import Span
+from affray.core.treatment import Tone
 from affray.footage.index import Index
 from affray.footage.picture import Picture
 from affray.footage.probe import first_picture
@@ -19,7 +20,6 @@ from affray.footage.reader import Reader
 from affray.motion.foreground import compare, detail
 from affray.motion.pyramid import OVERVIEW_PIXELS, fit
 from affray.review.sources import Source
-from affray.ui.player.adjust import Tone
 
 _FRAMES_AHEAD = 4
 _BLOCK_PIXELS = 32 * 1920 * 1080  # playing backwards holds two blocks: about 200 MB

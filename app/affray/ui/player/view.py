@@ -4,9 +4,9 @@ import time
 
 from PySide6.QtCore import Signal
 
+from affray.core.treatment import Tone
 from affray.footage.index import Index
 from affray.review.sources import Source
-from affray.ui.player.adjust import Tone
 from affray.ui.player.decoder import Appearance, Decoder, IndexOf, Request, Shot
 from affray.ui.player.picture import PictureWidget
 from affray.ui.tasks import RequestThread

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from affray.core.flags import box_at
 from affray.core.span import Span
+from affray.core.treatment import Tone
 from affray.review.items import Place
 from affray.review.lanes import Moment
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
-from affray.ui.player.adjust import AdjustDialog, Tone
+from affray.ui.player.adjust import AdjustDialog
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.view import View
 from affray.ui.selection import Selection
