@@ -130,11 +130,23 @@ def test_clearing_alone_restricts_nothing(review, keys, out):
     assert last_logged(review)["redaction"] == "none"
 
 
-def test_taking_a_recording_out_and_back_does_not_lift_the_rule(review, keys, out):
+def test_a_recording_cannot_be_taken_out_until_its_boxes_are_removed(review, keys):
     hide(review, keys[2], 0, 1)
-    path = review.case.recording(keys[2]).path
-    review.settings.remove([keys[2]])
-    [again] = review.add([path]).recordings.values()
+    with pytest.raises(AffrayError, match="has redaction boxes"):
+        review.settings.remove(keys[1:])
+    assert list(review.case.refresh().recordings) == keys
+    redacting.remove_boxes(review, keys[2], [1])
+    review.settings.remove(keys[1:])
+    assert list(review.case.refresh().recordings) == keys[:1]
+
+
+def test_boxes_of_a_recording_that_an_older_release_took_out_keep_the_rule_on(review, keys, out):
+    hide(review, keys[2], 0, 1)
+    recording = review.case.recording(keys[2])
+    with review.case.change() as change:
+        change.delete(recording)
+        change.log("removed", recording=recording.id, path=recording.path)
+    [again] = review.add([recording.path]).recordings.values()
     assert refused(clip, review, out, (again, 1, 2))
 
 

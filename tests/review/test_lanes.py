@@ -7,6 +7,8 @@ from affray.core.errors import AffrayError
 from affray.export.strips import camera_strips
 from affray.footage.clock import Piece, RecorderClock
 from affray.footage.index import Overrides
+from affray.review.lanes import Moment
+from affray.review.lining_up import lined_up_error
 from tests.cases import add
 
 
@@ -101,3 +103,19 @@ def test_a_clock_that_was_read_wrongly_from_a_name_stays_and_is_pointed_out(revi
     source = review.refresh().sources[recording.id]
     assert source.clock.recorder(0).hour == 9
     assert "gives 2026-03-14 21:30:00" in source.warnings[0]
+
+
+@pytest.mark.parametrize("wrong", ["20260314093020", "20260701120000", "20000101000000"])
+def test_lining_up_gives_both_moments_one_time_even_across_summer_time(review, minute, wrong):
+    trusted = Moment(add(review, minute("ch01_20260314093000.mp4")), 12.3)
+    other = Moment(add(review, minute(f"ch02_{wrong}.mp4")), 40.0)
+    review.settings.set_clock(camera_of(review, trusted.recording), 7.0, "Europe/London")
+    camera = camera_of(review, other.recording)
+    review.settings.set_clock(camera, lined_up_error(review.board.timeline, trusted, other), None)
+    assert review.refresh().timeline.same_moment(*trusted, camera).time == pytest.approx(40.0)
+
+
+def test_a_file_with_no_clock_cannot_be_lined_up(review, keys, minute):
+    other = Moment(add(review, minute()), 0.0)
+    with pytest.raises(AffrayError, match=r"yard\.mp4 has no clock"):
+        lined_up_error(review.board.timeline, Moment(keys[0], 0.0), other)

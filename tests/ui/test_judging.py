@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint
 
 from affray.case.records import MarkKind
 from affray.core.errors import AffrayError
+from affray.core.span import Span
 from tests.cases import Motion, add
 from tests.ui.user import CONTROL
 
@@ -210,3 +211,24 @@ def test_a_case_that_was_begun_goes_on_from_the_first_open_flag(user, review):
     user.press("Down")
     assert (user.chosen.kind, user.rows[0].kind) == (MarkKind.UNREVIEWED, MarkKind.INCIDENT)
     user.until(lambda: len(user.rows) == 3)
+
+
+def test_confirming_a_long_flag_that_was_barely_watched_asks_first(user, review, minute):
+    key = add(review, minute("gate.mp4"), Motion(6, 55, 0.99, 15))
+    review.mark_watched(key, Span(4, 11))
+    user.until(lambda: len(user.rows) == 4 and user.board.sources[key].watched)
+    user.click_row(0)
+    user.press("Y")
+    assert "watched 5 s of the 48 s of this flag" in user.dialog().text()
+    user.click_button("&Watch the rest")
+    assert user.playhead.moment.time >= 11 and not review.case.refresh().marks
+    user.press("Y")
+    user.click_button("Confirm")
+    assert (6, MarkKind.INCIDENT) in saved(review)
+
+
+def test_bookmarks_sort_below_incidents_and_flags(user):
+    user.press("B", "Esc")
+    user.click_row(0)
+    user.press("Y")
+    assert [user.rows[0].kind, user.rows[-1].kind] == [MarkKind.INCIDENT, MarkKind.BOOKMARK]

@@ -230,3 +230,42 @@ def test_views_of_one_incident_are_linked(user, cameras, review):
     user.press("Ctrl+L", "Y")
     board = review.refresh()
     assert [item.kind for item in board.views(board.queue()[0])] == [MarkKind.INCIDENT] * 2
+
+
+def test_two_cameras_are_lined_up_on_one_moment_and_each_tile_shows_its_clock(user, cameras):
+    user.go_to(25)
+    user.press("2", "Ctrl+Shift+T")
+    dialog = user.dialog()
+    assert (user.frame(dialog.trusted.view), user.frame(dialog.other.view)) == (250, 50)
+    user.press("PgUp", "Left", "Left")
+    assert user.frame(dialog.other.view) == 98
+    assert "is 0:00:04.800 ahead" in dialog.outcome.text()
+    user.press("Return")
+    left, right = user.station.wall.views[:2]
+    user.until(lambda: user.frame(right) == 98)
+    assert left.clock == right.clock == "2026-03-14 23:59:25.000"
+    reference = user.board.timeline.cameras[1].clock_reference
+    assert reference.startswith("frame 250 of ch01_") and "frame 98 of ch02_" in reference
+
+
+def test_a_camera_is_not_lined_up_with_itself(user, cameras):
+    user.press("Ctrl+Shift+T")
+    dialog = user.dialog()
+    dialog.other.recording.setCurrentIndex(0)
+    assert user.frame(dialog.other.view) == user.frame(dialog.trusted.view) == 0
+    user.press("Return")
+    assert dialog.problem.text() == "Choose two different cameras."
+
+
+def test_three_cameras_fill_the_wall_and_the_case_reopens_as_it_was_left(user, review, minute):
+    for camera in (1, 2, 3):
+        add(review, minute(f"ch0{camera}_20260314235900.mp4"))
+    user.open_case(review)
+    user.go_to(25)
+    user.press("C", "3", "Ctrl+W")
+    user.open(review.case.folder)
+    wall = user.station.wall
+    assert [user.frame(view) for view in wall.views[:3]] == [250] * 3
+    assert (user.playhead.slot.source.camera.name, user.playhead.direction) == ("ch02", 0)
+    areas = [view.width() * view.height() / wall.width() / wall.height() for view in wall.views[:3]]
+    assert areas == pytest.approx([1 / 6, 2 / 3, 1 / 6], abs=0.01)

@@ -63,6 +63,9 @@ class Item(NamedTuple):
 
     @property
     def rank(self) -> float:
+        """Its place in the queue by score, highest first. Bookmarks come last."""
+        if self.kind is MarkKind.BOOKMARK:
+            return -np.inf
         return (1.0 if self.score is None else self.score) + self.nudge
 
 

@@ -14,7 +14,7 @@ def redactions_of(records: Records, recording: str) -> Redactions:
 
 
 def has_redaction(records: Records) -> bool:
-    """A recording that was taken out still counts: its footage may come back under a new id."""
+    """A recording that 0.1.0 took out still counts: its footage may come back under a new id."""
     return any(saved.hides_something for saved in records.of(Redactions).values())
 
 

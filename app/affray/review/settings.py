@@ -13,6 +13,7 @@ from affray.core.errors import AffrayError
 from affray.core.geometry import Zone
 from affray.core.progress import Progress, silent
 from affray.footage.index import Overrides, read_index
+from affray.review.redacting import redactions_of
 
 
 class Settings:
@@ -94,6 +95,11 @@ class Settings:
                 if recording.id in marked:
                     name = recording.name
                     raise AffrayError(f"{name} has verdicts or bookmarks. Remove those first.")
+                if redactions_of(change.before, recording.id).hides_something:
+                    raise AffrayError(
+                        f"{recording.name} has redaction boxes or muted sound. Remove those first, "
+                        "in the redaction editor or with `affray redact`."
+                    )
                 change.delete(recording)
                 change.log("removed", recording=recording.id, path=recording.path)
             _drop_unused_cameras(change)

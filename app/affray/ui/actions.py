@@ -70,6 +70,7 @@ class Actions:
         self._separate()
         self.recording = self._add("Recording's details…", "Alt+Return", icon="information-outline")
         self.clock = self._add("Camera's name and clock…", "Ctrl+T", icon="clock-edit-outline")
+        self.line_up = self._add("Line up two cameras…", "Ctrl+Shift+T")
         self.move = self._add("Move recording to a camera…")
         self.take_out = self._add("Take recording out of the case…")
         self._separate()

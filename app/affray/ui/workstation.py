@@ -12,12 +12,14 @@ from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
 from affray.ui.dialogs.camera import CameraDialog
 from affray.ui.dialogs.details import DetailsDialog
+from affray.ui.dialogs.line_up import line_up
 from affray.ui.exporting import bind_exports
 from affray.ui.footage_list import FootageList
 from affray.ui.messages import choose_files, choose_folder, complain, first_lines, inform
 from affray.ui.notices import Notices
 from affray.ui.player.controls import Controls
 from affray.ui.player.playhead import Playhead
+from affray.ui.player.resuming import LeftAt, last_place, remember_place
 from affray.ui.player.sound import Speaker
 from affray.ui.player.wall import CameraWall
 from affray.ui.player.watching import Watching
@@ -55,11 +57,14 @@ class Workstation(QWidget):
         self.scan_bar = ScanBar(controller, playhead, actions)
         self.speaker = Speaker(controller, playhead, actions.mute)
         self._watching = Watching(controller, playhead, wall)
-        self._judging = Judging(controller, playhead, selection, wall, self.queue, actions)
+        self._judging = Judging(
+            controller, playhead, selection, wall, self._watching, self.queue, actions
+        )
         self._lay_out()
         self._connect()
         self._show_counts()
         self.go_to_added()
+        self._resume()
 
     def add(self, paths: Sequence[Path]) -> None:
         review = self.controller.review
@@ -85,6 +90,7 @@ class Workstation(QWidget):
     def finish(self) -> None:
         """Save what is pending, stop all work and let go of every file."""
         self.playhead.pause()
+        remember_place(self.controller.board, LeftAt(self.playhead.moment, self.wall.count))
         self.verdict_bar.save_note()
         self._watching.finish()
         self.controller.finish()
@@ -132,12 +138,21 @@ class Workstation(QWidget):
                     self, "Where is the footage now?", self._relink
                 ),
                 actions.clock: self._set_clock,
+                actions.line_up: lambda: line_up(self, self.controller, self.playhead),
                 actions.cancel: self._cancel,
                 actions.switch_tab: lambda: self.tabs.setCurrentIndex(1 - self.tabs.currentIndex()),
             }
         )
         for search in (actions.similar, actions.likely):
             actions.bind({search: lambda: self.tabs.setCurrentWidget(self.queue)})
+
+    def _resume(self) -> None:
+        """Wait where the case was left, unless the user has named other footage."""
+        place, named = last_place(self.controller.board), self.controller.review.added.recordings
+        if place and (not named or place.moment.recording in named.values()):
+            self.playhead.pause()
+            self.playhead.seek(place.moment)
+            self.wall.set_count(place.cameras)
 
     def _show_counts(self) -> None:
         board = self.controller.board

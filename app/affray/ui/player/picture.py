@@ -38,6 +38,7 @@ class PictureWidget(QWidget):
         self.image: QImage | None = None
         self.message = ""
         self.caption = ""
+        self.clock = ""  # of the frame on show
         self.outlined = False
         self.box: Box | None = None
         self.box_colour = theme.AMBER
@@ -55,7 +56,7 @@ class PictureWidget(QWidget):
         self.update()
 
     def show_message(self, message: str) -> None:
-        self.image, self.box, self.message = None, None, message
+        self.image, self.box, self.clock, self.message = None, None, "", message
         self.update()
 
     def set_sketch(self, sketch: Zone | None) -> None:
@@ -183,7 +184,7 @@ class PictureWidget(QWidget):
 
     def _draw_caption(self, painter: QPainter) -> None:
         zoom = f"{self.zoom:.1f}× zoom" if self.zoom > 1 else ""
-        if text := "  ·  ".join(filter(None, [self.caption, zoom])):
+        if text := "  ·  ".join(filter(None, [self.caption, self.clock, zoom])):
             _draw_tag(painter, QPointF(8, 8), text)
 
 

@@ -4,12 +4,14 @@ import time
 
 from PySide6.QtCore import Signal
 
+from affray.core.timecode import format_time
 from affray.core.treatment import Tone
 from affray.footage.index import Index
 from affray.review.sources import Source
 from affray.ui.player.decoder import Appearance, Decoder, IndexOf, Request, Shot
 from affray.ui.player.picture import PictureWidget
 from affray.ui.tasks import RequestThread
+from affray.ui.wording import date_and_time
 
 _MOST_LAG = 0.2  # seconds for which playing may run ahead of the picture
 
@@ -63,6 +65,18 @@ class View(PictureWidget):
         self._asked = Request(source, moment, appearance, pace)
         self._wait_from = time.perf_counter() + (0.0 if jumped else _MOST_LAG)
         self._thread.ask(self._asked)
+
+    def show_clock(self, source: Source | None) -> None:
+        """Label the frame on show with its corrected time, if it is a frame of `source`."""
+        self.clock = ""
+        if source and self.shot and self.answered and self.answered.source.id == source.id:
+            time, clock = self.shot.span.start, source.clock
+            self.clock = (
+                date_and_time(clock.corrected(time), millis=True)
+                if clock
+                else f"no clock, file time {format_time(time)}"
+            )
+        self.update()
 
     def show_nothing(self, why: str) -> None:
         self.shot = self.answered = self._asked = None

@@ -35,7 +35,8 @@ class CameraWall(QWidget):
         self._controller, self._playhead, self._selection = controller, playhead, selection
         self._actions = actions
         self._lanes = [self._active_lane]
-        self._count = 1
+        self.count = 1  # of cameras asked for. The case may have fewer
+        self._tiles = 0
         self._active = 0
         self.views = [self._new_view(number) for number in range(len(actions.views))]
         self.setObjectName("wall")
@@ -45,7 +46,7 @@ class CameraWall(QWidget):
         self._grid.setSpacing(2)
         self.adjust = adjust = AdjustDialog(self)
         adjust.changed.connect(self._set_tone)
-        actions.bind({it: partial(self._set_count, n) for n, it in enumerate(actions.views, 1)})
+        actions.bind({it: partial(self.set_count, n) for n, it in enumerate(actions.views, 1)})
         actions.bind(
             {
                 actions.next_camera: lambda: self._turn(1),
@@ -64,7 +65,7 @@ class CameraWall(QWidget):
         playhead.changed.connect(self._follow)
         selection.changed.connect(self._refresh)
         controller.changed.connect(self._refresh)
-        self._set_count(1)
+        self.set_count(1)
 
     @property
     def active(self) -> View:
@@ -85,6 +86,12 @@ class CameraWall(QWidget):
             span = whole if time < whole.end else span
         return Place(recording, span)
 
+    def set_count(self, count: int) -> None:
+        self.count, self._tiles = count, 0
+        for number, action in enumerate(self._actions.views, 1):
+            action.setChecked(number == count)
+        self._refresh()
+
     def release(self) -> None:
         for view in self.views:
             view.release()
@@ -97,12 +104,6 @@ class CameraWall(QWidget):
         view.clicked.connect(lambda point: self._on_click(number, point))
         view.double_clicked.connect(self.double_clicked)
         return view
-
-    def _set_count(self, count: int) -> None:
-        self._count = count
-        for number, action in enumerate(self._actions.views, 1):
-            action.setChecked(number == count)
-        self._refresh()
 
     def _turn(self, step: int) -> None:
         lanes = list(self._controller.timeline.lanes)
@@ -124,14 +125,26 @@ class CameraWall(QWidget):
         linked = [board.timeline.slots[item.recording].lane for item in views if item.link]
         before = [lane for lane in self._lanes if lane in board.timeline.lanes]
         wanted = list(dict.fromkeys([active, *linked, *before, *board.timeline.lanes]))
-        self._lanes = [it for it in board.timeline.lanes if it in wanted[: self._count]]
+        self._lanes = [it for it in board.timeline.lanes if it in wanted[: self.count]]
         self._active = self._lanes.index(active)
+        if self._tiles != len(self._lanes):
+            self._tile()
         for number, view in enumerate(self.views):
-            used = number < len(self._lanes)
-            if used and self._grid.indexOf(view) < 0:
-                self._grid.addWidget(view, *divmod(number, 2))
-            view.setVisible(used)
             view.outlined = len(self._lanes) > 1 and number == self._active
+
+    def _tile(self) -> None:
+        """Of three cameras, the active one gets a large tile, and the others stack beside it."""
+        self._tiles = tiles = len(self._lanes)
+        used = self.views[:tiles]
+        for view in self.views:
+            self._grid.removeWidget(view)
+            view.setVisible(view in used)
+        if tiles == 3:
+            self._grid.addWidget(used.pop(self._active), 0, 0, 2, 1)
+        for number, view in enumerate(used):
+            self._grid.addWidget(view, *((number, 1) if tiles == 3 else divmod(number, 2)))
+        self._grid.setColumnStretch(0, 2 if tiles == 3 else 1)
+        self._grid.setColumnStretch(1, int(tiles > 1))
 
     def _refresh(self) -> None:
         self._arrange()
@@ -142,7 +155,7 @@ class CameraWall(QWidget):
             view.zones = lane.camera.zones if self._actions.boxes.isChecked() else ()
             view.foreground = self._actions.foreground.isChecked()
             self._place_box(view)
-            view.update()
+            self._show_clock(view)
         self._follow()
 
     def _jump(self) -> None:
@@ -167,8 +180,14 @@ class CameraWall(QWidget):
 
     def _on_shown(self, view: View) -> None:
         self._place_box(view)
+        self._show_clock(view)
         if view is self.active:
             self.shown.emit()
+
+    def _show_clock(self, view: View) -> None:
+        """A camera by itself has its clock in the bar below."""
+        asked = view.answered if self._tiles > 1 else None
+        view.show_clock(self._controller.board.sources.get(asked.source.id) if asked else None)
 
     def _place_box(self, view: View) -> None:
         """The box follows the frame on show, which may lag the playhead."""

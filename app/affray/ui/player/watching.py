@@ -1,8 +1,11 @@
 """Records what a person has really watched: frames played in the window that they are using."""
 
+from collections import deque
+from collections.abc import Sequence
+
 from PySide6.QtCore import QObject
 
-from affray.core.span import Span
+from affray.core.span import Span, subtract
 from affray.review.items import Place
 from affray.ui.controller import CaseController
 from affray.ui.player.playhead import Playhead
@@ -21,6 +24,7 @@ class Watching(QObject):
         self._run: Place | None = None
         self._last = Span(0.0, 0.0)
         self._unsaved: list[Place] = []
+        self._recent: deque[Place] = deque(maxlen=100)  # which the board may not have yet
         self._saver = RequestThread(self, lambda _: self._save())
         self._saver.failed.connect(self._report)
         wall.shown.connect(self._count)
@@ -31,6 +35,15 @@ class Watching(QObject):
         self._end_run()
         self._saver.stop()
         self._controller.save(self._save)
+
+    def unwatched(self, places: Sequence[Place]) -> list[Place]:
+        """What is left to watch of some stretches, up to this very frame."""
+        recent, left = [*self._recent, *filter(None, [self._run])], []
+        for recording, span in places:
+            seen = [it.span for it in recent if it.recording == recording]
+            seen += self._controller.board.sources[recording].watched
+            left += [Place(recording, rest) for rest in subtract([span], seen)]
+        return left
 
     def _count(self) -> None:
         view, playhead = self._wall.active, self._playhead
@@ -52,6 +65,7 @@ class Watching(QObject):
     def _end_run(self) -> None:
         if self._run and self._run.span.length > self._last.length:
             self._unsaved.append(self._run)
+            self._recent.append(self._run)
             self._saver.ask()
         self._run = None
 

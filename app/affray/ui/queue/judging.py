@@ -9,13 +9,16 @@ from affray.review.items import Item, Place
 from affray.review.lanes import Moment
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
+from affray.ui.messages import ask
 from affray.ui.player.playhead import Playhead
 from affray.ui.player.wall import CameraWall
+from affray.ui.player.watching import Watching
 from affray.ui.queue.panel import QueuePanel
 from affray.ui.selection import Selection, between
-from affray.ui.wording import KINDS, counted, describe
+from affray.ui.wording import KINDS, counted, describe, length
 
 _BOOKMARK_SECONDS = 2.0
+_MOST_UNWATCHED = 20.0  # seconds of a flag that may be confirmed unseen without a question
 _HOW_TO_MARK = "mark a stretch of one camera with I and O"
 
 
@@ -26,13 +29,14 @@ class Judging(QObject):
         playhead: Playhead,
         selection: Selection,
         wall: CameraWall,
+        watching: Watching,
         queue: QueuePanel,
         actions: Actions,
     ) -> None:
         super().__init__(controller)
         self._controller, self._playhead, self._selection = controller, playhead, selection
         self._wall, self._queue, self._actions = wall, queue, actions
-        self._verdicts = controller.review.verdicts
+        self._verdicts, self._watching = controller.review.verdicts, watching
         actions.bind(
             {
                 actions.incident: lambda: self._judge(MarkKind.INCIDENT),
@@ -71,13 +75,47 @@ class Judging(QObject):
             # "Not what I was looking for" must not dismiss a flag that happens to lie there.
             self._controller.say(f"A hit takes no verdict. B bookmarks it; or {_HOW_TO_MARK}.")
         elif items := selection.to_judge():
-            if judged := self._controller.edit(lambda: self._verdicts.judge(items, kind)):
-                self._confirm(judged)
-                selection.choose(judged)
-                if following := self._queue.next_open(judged):
-                    selection.play(following)
+            if kind is MarkKind.INCIDENT and (unseen := list(filter(self._barely_watched, items))):
+                self._ask_before_confirming(items, unseen)
+            else:
+                self._save_verdict(items, kind)
         else:
             self._controller.say(f"Choose a flag to judge, or {_HOW_TO_MARK}.")
+
+    def _save_verdict(self, items: list[Item], kind: MarkKind) -> None:
+        if judged := self._controller.edit(lambda: self._verdicts.judge(items, kind)):
+            self._confirm(judged)
+            self._selection.choose(judged)
+            if following := self._queue.next_open(judged):
+                self._selection.play(following)
+
+    def _unwatched_seconds(self, item: Item) -> float:
+        return sum(place.span.length for place in self._watching.unwatched(item.parts))
+
+    def _barely_watched(self, item: Item) -> bool:
+        most = max(_MOST_UNWATCHED, item.length / 2)
+        return item.kind is not MarkKind.INCIDENT and self._unwatched_seconds(item) > most
+
+    def _ask_before_confirming(self, items: list[Item], unseen: list[Item]) -> None:
+        def watch_the_rest() -> None:
+            self._selection.play(unseen[0])
+            self._playhead.seek(Moment(rest.recording, rest.span.start), self._playhead.stop_at)
+
+        rest = self._watching.unwatched(unseen[0].parts)[0]
+        whole = sum(item.length for item in unseen)
+        watched = max(0.0, whole - sum(map(self._unwatched_seconds, unseen)))
+        which = "this flag" if len(items) == 1 else f"{len(unseen)} of these flags"
+        question = (
+            f"You have watched {length(watched)} of the {length(whole)} of {which}. "
+            "The report will give all of it as an incident, and show how much was watched.\n\n"
+            "To confirm only a part, cancel, mark it with I and O, and trim with Shift+T."
+        )
+        answers = {
+            "&Watch the rest": watch_the_rest,
+            "Confirm an&yway": lambda: self._save_verdict(items, MarkKind.INCIDENT),
+        }
+        self._playhead.pause()
+        ask(self._controller.widget, "Incident", question, answers)
 
     def _bookmark(self) -> None:
         selection = self._selection
