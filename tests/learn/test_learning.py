@@ -10,9 +10,10 @@ from affray.core.documents import pack
 from affray.core.errors import AffrayError
 from affray.core.span import Span
 from affray.detect.violence import versions
-from affray.detect.violence.model import load_model, save_model
+from affray.detect.violence.model import Reference, load_model, save_model
 from affray.learn import lessons, library
 from affray.learn.adaptation import learn
+from affray.learn.references import CHECKING_EVERY, choosing_fights
 from affray.review.items import Place
 from affray.workflows import teaching
 from affray.workflows.scanning import Scanning
@@ -110,10 +111,28 @@ def test_a_lesson_shortens_its_reach_rather_than_mute_fights_in_its_view():
     unlike, alike = (lessons.fit(model, [example]) for example in examples)
     assert unlike.correction.lessons[0].onset == lessons.ONSETS[0]
     assert alike.correction.lessons[0].onset > lessons.ONSETS[0]
-    references = lessons.References(model)
+    references = choosing_fights(model)
     assert references.recall_with(alike.correction) == 1.0
     widest = replace(alike.correction.lessons[0], onset=0.0)
     assert references.recall_with(replace(alike.correction, lessons=(widest,))) < 1.0
+
+
+def test_a_lesson_is_checked_on_fights_that_had_no_say_in_its_reach():
+    alarm = samples_of(Motion(0, 4, 0.8, FLAPPING))
+    model, fights = plain_model(), list(plain_model().reference)
+    fights[CHECKING_EVERY] = Reference(model.score(alarm), alarm.vectors)
+    example = lessons.Example("yard", False, alarm)
+    assert lessons.fit(model, [example]).correction
+    assert lessons.fit(replace(model, reference=tuple(fights)), [example]).refusals
+
+
+def test_a_lesson_may_not_lose_a_fight_that_only_the_second_opinion_finds():
+    alarm = samples_of(Motion(0, 4, 0.4, FLAPPING))
+    model, example = plain_model(), lessons.Example("yard", False, alarm)
+    for shift, refused in [(0.0, False), (2.0, True)]:
+        fight = Reference(model.score(alarm), alarm.vectors, (shift,) * len(alarm))
+        fitted = lessons.fit(replace(model, reference=(*model.reference, fight)), [example])
+        assert bool(fitted.refusals) == refused
 
 
 def test_a_stretch_marked_both_ways_counts_as_an_incident(review, minute):

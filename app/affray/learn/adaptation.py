@@ -16,11 +16,12 @@ from affray.core.span import Span
 from affray.detect.violence import VIOLENCE, versions
 from affray.detect.violence.model import Model
 from affray.learn import lessons, library
-from affray.learn.lessons import Example, References
+from affray.learn.lessons import Example
+from affray.learn.references import checking_fights
 
 
 class FlagCounts(NamedTuple):
-    recall: float  # on the reference fights
+    recall: float  # on the reference fights that had no say in the lessons
     false_alarms: int  # those in the library that are flagged
     incidents: int  # likewise
 
@@ -49,7 +50,7 @@ class LearningReport:
 
 
 def learn(progress: Progress = silent) -> LearningReport:
-    """Fit a model to the whole library, and make it active unless it finds fewer fights."""
+    """Fit a model to the whole library, and make it active unless it fails the check."""
     progress(0.0, "Loading the model")
     active = versions.active()
     old, base = versions.load_usable(active.path), versions.versions()[active.base]
@@ -67,11 +68,13 @@ def learn(progress: Progress = silent) -> LearningReport:
     before, after = _figures(comparable, examples), _figures(new, examples)
     incidents = sum(example.violent for example in examples)
     marked = FlagCounts(1.0, len(examples) - incidents, incidents)
-    floor = References(model).recall_with(None)
+    checking = checking_fights(model)
     progress(0.9, "Saving the new model")
-    if after.recall < floor:
-        fall = f"recall on the reference fights would fall from {floor:.1%} to {after.recall:.1%}"
-        accepted, reason = False, f"Refused: {fall}. {old.name} stays active."
+    if not all(map(checking.tolerate, checking.shifts_by_view(new.correction))):
+        accepted, reason = (
+            False,
+            f"Refused: it would miss reference fights. {old.name} stays active.",
+        )
     elif comparable is not old or pack(new.correction) != pack(old.correction):
         summary = f"False alarms: {marked.false_alarms}, incidents: {incidents}"
         accepted, reason = True, f"{versions.add(new, summary, base.number).name} is now active."
@@ -80,7 +83,7 @@ def learn(progress: Progress = silent) -> LearningReport:
     else:
         accepted, reason = True, f"There is nothing new to learn. {old.name} stays active."
     skipped += fitted.refusals
-    return LearningReport(accepted, reason, before, after, marked, len(model.reference), skipped)
+    return LearningReport(accepted, reason, before, after, marked, checking.count, skipped)
 
 
 def _examples(
@@ -115,5 +118,5 @@ def _figures(model: Model, examples: Sequence[Example]) -> FlagCounts:
         for example, start, end in zip(examples, ends, ends[1:], strict=False)
         if curve(scores[start:end]).peak >= model.threshold
     ]
-    recall = References(model).recall_with(model.correction)
+    recall = checking_fights(model).recall_with(model.correction)
     return FlagCounts(recall, flagged.count(False), flagged.count(True))

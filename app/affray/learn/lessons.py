@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from affray.core.flags import Scores, curve, leaders
+from affray.core.flags import curve, leaders
 from affray.core.progress import Progress, silent
 from affray.core.samples import Samples
 from affray.detect.violence.correction import (
@@ -22,6 +22,7 @@ from affray.detect.violence.correction import (
     view_likeness,
 )
 from affray.detect.violence.model import Model
+from affray.learn.references import References, checking_fights, choosing_fights
 
 LEAST_SHIFT, MOST_SHIFT = 3.0, 7.0  # in log-odds
 CLEARANCE = 1.0  # how far a lesson takes its own examples past the threshold
@@ -47,68 +48,18 @@ class Fitted(NamedTuple):
     refusals: list[str]  # why some views' false alarms were not learned
 
 
-class References:
-    """The reference fights, which the model was not fitted to.
-
-    A lesson is checked as if they had all been filmed in its own view, which is the worst case.
-    """
-
-    def __init__(self, model: Model) -> None:
-        self.threshold = model.threshold
-        self.count = len(model.reference)
-        self.vectors = np.concatenate([fight.vectors for fight in model.reference])
-        parts = [fight.scores for fight in model.reference]
-        self._fight = np.repeat(range(self.count), list(map(len, parts)))
-        # Laid end to end in time, all the fights make one curve.
-        self._apart = max(part.spans.max() for part in parts) + 10
-        self._scores = Scores.join(
-            replace(part, spans=part.spans + self._apart * number)
-            for number, part in enumerate(parts)
-        )
-
-    def may_include(self, vectors: np.ndarray, spread: float) -> np.ndarray:
-        """Which vectors may come from these fights, or from training's altered copies of them.
-
-        Those are the ones that lie nearer to a fight than the fights usually lie to each other.
-        """
-        own = self.vectors
-        others = likeness(own, own, spread) * (self._fight[:, None] != self._fight)
-        return likeness(vectors, own, spread).max(axis=1) > np.median(others.max(axis=1))
-
-    def recall_shifted(self, shifts: np.ndarray) -> float:
-        return self._recall(shifted(self._scores.values, shifts))
-
-    def recall_with(self, correction: Correction | None) -> float:
-        """The lowest recall in any view that the correction was taught."""
-        scores = self._scores
-        if correction is None:
-            return self._recall(scores.values)
-        recalls = []
-        for lesson in correction.lessons:
-            view = lesson.views[0] if len(lesson.views) else 0
-            views = np.broadcast_to(view, (len(scores), *lesson.views.shape[1:]))
-            moved = Samples(scores.spans, scores.boxes, self.vectors, views)
-            recalls.append(self._recall(correction.apply(scores.values, moved)))
-        return min(recalls)
-
-    def _recall(self, values: np.ndarray) -> float:
-        windows = curve(replace(self._scores, values=values))
-        starts = windows.spans[windows.values >= self.threshold, 0]
-        return len(np.unique((starts + 1) // self._apart)) / self.count
-
-
 def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) -> Fitted:
     """Fit a correction for `model`, which must not have one yet.
 
-    Each view gets the widest lesson that loses no reference fight.
+    Each view gets the widest lesson that loses none of the fights that choose its reach. It is
+    then checked on other fights.
     """
-    references = References(model)
     alarms = [
         it._replace(samples=_alarm_regions(model, it.samples)) for it in examples if not it.violent
     ]
     incidents = [_best_regions(model, it.samples) for it in examples if it.violent]
     missed = [_best_regions(model, it.samples) for it in examples if _is_missed(model, it)]
-    fitter = _LessonFitter(model, references, incidents, [it.samples for it in alarms])
+    fitter = _LessonFitter(model, incidents, [it.samples for it in alarms])
     lessons, refusals = [], []
     groups = _by_view(alarms)
     for done, group in enumerate(groups):
@@ -127,36 +78,38 @@ def fit(model: Model, examples: Sequence[Example], progress: Progress = silent) 
 
 
 class _LessonFitter:
-    def __init__(
-        self, model: Model, references: References, incidents: list[Samples], alarms: list[Samples]
-    ) -> None:
+    def __init__(self, model: Model, incidents: list[Samples], alarms: list[Samples]) -> None:
         self.spread = spread_of(model.vectors)
-        free = ~references.may_include(model.vectors, self.spread)
+        free = ~References(model.reference, model.threshold).may_include(model.vectors, self.spread)
         fights = [model.vectors[free & model.violent], *(it.vectors for it in incidents)]
         calm = [model.vectors[~model.violent], *(it.vectors for it in alarms)]
         self.anchors = np.concatenate([*fights, *calm])
         self._anchors = self.anchors.astype(np.float32)
         self._fights = sum(map(len, fights))
-        self._model, self._references = model, references
-        self._reference_vectors = references.vectors.astype(np.float32)
+        self._model = model
+        self._choosing, self._checking = choosing_fights(model), checking_fights(model)
+        self._reference_vectors = np.vstack([self._choosing.vectors, self._checking.vectors])
         self._views = _NO_VIEWS  # those taught so far
         self._shifts: list[np.ndarray] = []  # on the reference fights, for each of those views
 
     def for_false_alarms(self, alarms: Samples) -> Lesson | None:
-        """The widest lesson for one view that loses no reference fight, if there is one."""
-        references = self._references
+        """The lesson for one view, unless even the shortest reach would lose fights."""
         shift = self._shift_from(self._model.score(alarms).peak)
         lesson = self._lesson(alarms, range(self._fights), _distinct(alarms.views), -shift)
         answers = lesson.answers(self._reference_vectors, self._anchors, self.spread)
         earlier = self._earlier_shifts(lesson)
-        floor = references.recall_shifted(earlier)
-        for onset in ONSETS:
-            lesson = replace(lesson, onset=onset)
-            shifts = lesson.shifts(answers)
-            if references.recall_shifted(np.minimum(shifts, earlier)) >= floor:
+        choosing = len(self._choosing.vectors)
+
+        def shifts(onset: float) -> np.ndarray:
+            return np.minimum(replace(lesson, onset=onset).shifts(answers), earlier)
+
+        widest = next((it for it in ONSETS if not self._choosing.lost(shifts(it)[:choosing])), None)
+        # The fallback is fixed, so that the fights which check a reach never get to choose it.
+        for onset in [widest, ONSETS[-1]] if widest else []:
+            if self._checking.tolerate(shifts(onset)[choosing:]):
                 self._views = np.concatenate([self._views, lesson.views])
-                self._shifts += [shifts] * len(lesson.views)
-                return lesson
+                self._shifts += [replace(lesson, onset=onset).shifts(answers)] * len(lesson.views)
+                return replace(lesson, onset=onset)
         return None
 
     def for_incidents(self, incidents: Samples) -> Lesson:

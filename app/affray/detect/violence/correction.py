@@ -46,8 +46,12 @@ class Correction:
 
     def apply(self, values: np.ndarray, samples: Samples) -> np.ndarray:
         """The corrected scores. Where no lesson acts, they are exactly the same."""
+        return shifted(values, self.shifts(samples))
+
+    def shifts(self, samples: Samples) -> np.ndarray:
+        """In log-odds."""
         batches = (samples[start : start + BATCH] for start in range(0, len(samples), BATCH))
-        return shifted(values, np.concatenate([[], *map(self._shifts, batches)]))
+        return np.concatenate([[], *map(self._batch_shifts, batches)])
 
     def check(self, width: int) -> None:
         """Raise `ValueError` or `IndexError` unless the parts fit vectors of this width."""
@@ -57,7 +61,7 @@ class Correction:
             lesson.answers(np.zeros((1, width)), self.anchors, self.spread)
             lesson.acts_in(np.zeros((1, 12, 16)))
 
-    def _shifts(self, samples: Samples) -> np.ndarray:
+    def _batch_shifts(self, samples: Samples) -> np.ndarray:
         """Apply only the strongest shift up and the strongest shift down.
 
         If shifts were summed, many lessons together could suppress every flag on a camera.

@@ -17,7 +17,7 @@ from affray.workflows.teaching import learn
 
 _INTRODUCTION = (
     "Affray learns from the incidents and false alarms in your library. Before a new model "
-    "becomes active it is checked on reference fights, and refused if it finds fewer of them."
+    "becomes active it is checked on reference fights, and refused if it loses over 2% of them."
 )
 
 Report = tuple[str, str]  # a heading, and what follows it
