@@ -1,6 +1,6 @@
 """What marking a few false alarms gains and costs, on cameras that were left out of training.
 
-    python -m benchmarks.corrections DATA RESULTS
+    python -m benchmarks.corrections DATA RESULTS [--no-networks]
 
 RESULTS is the folder in which `affray evaluate DATA` saved the model of each fold.
 A camera is the clips of one source that show one scene. Up to five of its false alarms are marked,
@@ -27,10 +27,11 @@ from affray.learn import lessons
 from affray.review.items import windows_in
 from affray.train.dataset import read_dataset
 from affray.train.described import describe_clips
+from affray.train.evaluation import try_model
 from affray.train.results import load_folds
 
 MARKS = 5
-THRESHOLDS = (None, 0.3, 0.23)  # at its own, a model has few false alarms to measure
+THRESHOLDS = (None, 0.3)  # at its own, a model has few false alarms to measure
 SAME_SCENE = 0.85
 
 
@@ -38,7 +39,7 @@ class Unseen(NamedTuple):
     source: str
     violent: bool
     samples: Samples
-    scores: Scores
+    scores: Scores  # with the second opinion, if there is one
 
     def flags(self, model: Model, correction: Correction | None = None) -> list[Flag]:
         values = self.scores.values
@@ -108,14 +109,17 @@ def show(total: Counter[str]) -> None:
     )
 
 
-def main(data: Path, results: Path) -> None:
+def main(data: Path, results: Path, networks: bool) -> None:
     described = describe_clips([it for it in read_dataset(data) if it.cctv], 0, silent, print)
     totals = {threshold: Counter[str]() for threshold in THRESHOLDS}
     for model, names in load_folds(results):
-        held = [(it.clip, it.samples(model.extractor)) for it in described if it.clip.name in names]
+        _, alone, both = try_model(
+            model, [it for it in described if it.clip.name in names], networks, silent
+        )
+        held = [(it.clip, it.samples, model.score(it.samples, it.opinions)) for it in both or alone]
         unseen = [
-            Unseen(clip.source, clip.violent, samples, model.score(samples))
-            for clip, samples in held
+            Unseen(clip.source, clip.violent, samples, scores)
+            for clip, samples, scores in held
             if len(samples)
         ]
         for threshold, total in totals.items():
@@ -126,4 +130,4 @@ def main(data: Path, results: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*map(Path, sys.argv[1:3]), networks="--no-networks" not in sys.argv)

@@ -1,6 +1,6 @@
 """A whole scan, as a multiple of the time that ffmpeg takes only to decode the same footage.
 
-    AFFRAY_FOOTAGE=DIR [DVR_SCAN=PROGRAM] python -m benchmarks.speed [WORD...]
+    AFFRAY_FOOTAGE=DIR [AFFRAY_NETWORKS=DIR] [DVR_SCAN=PROGRAM] python -m benchmarks.speed [WORD...]
 
 Words choose the cases whose names hold all of them. DVR_SCAN names `dvr-scan`, from an environment
 of its own with `dvr-scan-headless`. The first run also makes the recordings.
@@ -89,8 +89,11 @@ def compare(path: Path, target: float | None, in_window: bool) -> None:
     floor = decoding(path)
     show("ffmpeg", floor, floor)
     with tempfile.TemporaryDirectory() as home:
-        show("affray scan", measure(*AFFRAY, "scan", path, home=home), floor, target)
-        show("affray scan, again", measure(*AFFRAY, "scan", path, home=home), floor)
+        scan = *AFFRAY, "scan", path, "--no-networks"
+        show("affray scan", measure(*scan, home=home), floor, target)
+        show("affray scan, again", measure(*scan, home=home), floor)
+    if "AFFRAY_NETWORKS" in os.environ:
+        show("with second opinion", measure(*AFFRAY, "scan", path), floor, target and target + 0.3)
     if in_window:
         show("window, playing", measure(sys.executable, "-c", UNTIL_SCANNED, path), floor)
     if "DVR_SCAN" in os.environ and path == recording(FULL_HD, 200, 1.0):

@@ -6,12 +6,15 @@ import pytest
 from typer.testing import CliRunner
 
 from affray.cli import app
+from affray.core.documents import pack
+from affray.core.places import SHIPPED_MODEL
 from affray.core.progress import silent
 from affray.detect.violence.model import load_model
 from affray.train import evaluation
 from affray.train.dataset import read_dataset
 from affray.train.described import describe_clips
 from affray.train.training import Options, train
+from tests.opinions import install_stand_in
 from tests.streets import SIZE, street
 from tests.videos import write_video
 
@@ -119,3 +122,44 @@ def test_training_never_writes_over_a_clip(data):
     before = (data / "violent-0.mp4").read_bytes()
     assert "not a model" in str(affray("train", data, "-o", data / "violent-0.mp4").exception)
     assert (data / "violent-0.mp4").read_bytes() == before
+
+
+@pytest.fixture
+def asked(tmp_path, monkeypatch):
+    """A stand-in network that measures how the picture jerks, and a list of what it was shown."""
+    asked = []
+
+    def answer(frames):
+        asked.append(frames)
+        steps = np.abs(np.diff(frames.astype(float), axis=0)).mean(axis=(1, 2, 3))
+        return np.array([1.0, steps.mean() / 10, steps.std()])
+
+    monkeypatch.setenv("AFFRAY_NETWORKS", str(tmp_path / "networks"))
+    install_stand_in(monkeypatch, answer)
+    return asked
+
+
+def test_a_head_is_fitted_without_test_clips_and_its_features_are_kept(described, asked):
+    options = replace(SMALL, second_opinion=True)
+    rest = [each for each in described if each.clip.source != "0"]
+    held = [it._replace(clip=it.clip._replace(test=True)) for it in described if it not in rest]
+    model = train(rest, options, silent)
+    count = len(asked)
+    assert pack(train(rest + held, options, silent).head) == pack(model.head)
+    assert len(asked) == count > 0
+    assert model.head.floor <= model.threshold
+    assert all(len(fight.shifts) == len(fight.scores) for fight in model.reference)
+    fold = evaluation.try_model(model, held, True, silent)
+    fight, calm = (result.windows.peak for result in fold.with_opinion)
+    assert fight > calm and fight != fold.scored[0].windows.peak
+
+
+def test_evaluating_a_model_on_its_own_training_clips_says_so(data, tmp_path):
+    rows = [f"{data}/{label}-0.mp4,{label}" for label in ("violent", "ordinary")]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,label", *rows]), encoding="utf-8")
+    affray("train", tmp_path, "-o", tmp_path / "model")
+    assert (
+        "trained on 2 of these clips"
+        in affray("evaluate", data, "--model", tmp_path / "model").output
+    )
+    assert "trained on" not in affray("evaluate", data, "--model", SHIPPED_MODEL).output

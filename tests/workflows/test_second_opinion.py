@@ -13,12 +13,14 @@ from affray.core import places
 from affray.core.coverage import Cause, State
 from affray.core.errors import Cancelled
 from affray.core.flags import Opinion
+from affray.detect.violence import crops
 from affray.detect.violence.model import save_model
 from affray.export.destination import Destination
 from affray.networks import store
 from affray.networks.store import NetworkUnavailable
 from affray.review.caveats import misses_in_words
 from affray.scan.chunks import plan_chunks
+from affray.search.resemblance import find_similar
 from affray.workflows.batch import scan_files
 from affray.workflows.reporting import export_report
 from affray.workflows.rescanning import reason_to_rescan, rescan
@@ -140,3 +142,29 @@ def test_a_damaged_network_gives_a_message_and_no_second_opinion(model, minute, 
     result = json.loads(run.stdout)
     assert (result["second_opinion"], result["recordings"][0]["status"]) == (False, "complete")
     assert "is damaged" in run.stderr and "affray networks install" in run.stderr
+
+
+@pytest.mark.parametrize("twin", [15, 30])
+def test_find_similar_prefers_what_also_looks_alike(review, model, minute, monkeypatch, twin):
+    """All three move alike, and the network sees the first again in one of the others."""
+    [key] = review.add([minute()]).recordings.values()
+    motions = Motion(3, 5, 0.95), Motion(15, 17, 0.9), Motion(30, 32, 0.8)
+    for number, chunk in enumerate(plan_chunks(review.index(key))):
+        found = in_order([samples_of(motion, chunk.windows) for motion in motions])
+        plant_chunk(review, key, number, chunk.span, found)
+
+    def features(reader, spans, boxes):
+        return enumerate(YES if start in (3, twin) else NO for start in spans[:, 0])
+
+    install_stand_in(monkeypatch, None)
+    monkeypatch.setattr(crops, "features", features)
+    rescan(review)
+    Scanning(review, InlinePool()).run()
+    assert find_similar(review, review.refresh().queue("time")[0])[0].start == twin
+
+
+def test_a_model_without_a_second_opinion_says_so(review, model, plain_model_file, monkeypatch):
+    install_stand_in(monkeypatch, None)
+    batch = scan_files([], case=review.case.folder, model_path=plain_model_file)
+    assert "plain was made without one" in batch.network_trouble
+    assert "no second opinion" in reason_to_rescan(review)

@@ -52,7 +52,7 @@ def show(batch: BatchResult) -> None:
         f"{_count(count, 'flag')} in {_count(len(batch.recordings), 'recording')}. "
         "A flag is only a suggestion, and the model misses some fights."
     )
-    if batch.recordings and not batch.second_opinion:
+    if batch.recordings and not (batch.second_opinion or batch.network_trouble):
         _echo("There was no second opinion, which cuts false alarms: see `affray networks`.")
 
 

@@ -10,12 +10,13 @@ from affray.case.models import detector_at_hand
 from affray.case.records import MarkKind
 from affray.case.scans import EVERYTHING, scan_name
 from affray.core.errors import AffrayError
-from affray.core.flags import Flag, Scores
+from affray.core.flags import Flag, Scores, centred_in
 from affray.core.samples import Samples
 from affray.core.span import Span
 from affray.core.timecode import format_time
 from affray.detect.violence import VIOLENCE
 from affray.detect.violence.detector import ViolenceDetector
+from affray.detect.violence.opinion import Opinions
 from affray.detect.windows import LENGTH
 from affray.review.board import Board, Nudge
 from affray.review.items import Item, best_moments, flag_item, windows_in
@@ -59,12 +60,14 @@ def find_similar(review: Review, item: Item, count: int = 30) -> list[Item]:
     [signature] = _signatures(review, board, [item], measure)
     if not signature.any():
         raise AffrayError("Nothing moves in that stretch, or it has not been scanned yet.")
-    candidates = {}
+    candidates, look = {}, _look_of(review, board, item, measure)
     for key, source in board.sources.items():
         chunks = map(source.in_zones, _stored(review, board, source))
         rows = Scores.join(
             Scores(it.spans, it.boxes, measure.likeness(it.vectors, signature)) for it in chunks
         )
+        if look is not None and (opinions := _opinions(review, board, source)):
+            rows = measure.with_opinions(rows, opinions, look)
         for start, end in (part.span for part in item.parts if part.recording == key):
             rows = rows[(rows.spans[:, 1] <= start) | (rows.spans[:, 0] >= end)]
         candidates[key] = rows
@@ -122,7 +125,28 @@ def _stored(
     """The action vectors that the recording's scores came from, chunk by chunk."""
     if stages := source.results[VIOLENCE.id].stages:
         scan = scan_name(source.recording, board.details)
-        yield from review.case.scans.outputs(scan, stages[0], Samples, span)
+        yield from filter(len, review.case.scans.outputs(scan, stages[0], Samples, span))
+
+
+def _opinions(review: Review, board: Board, source: Source) -> list[Opinions]:
+    """The network's features for a recording, chunk by chunk."""
+    result = source.results[VIOLENCE.id]
+    if not result.has_second_opinion:
+        return []
+    scan = scan_name(source.recording, board.details)
+    return [
+        it for it in review.case.scans.outputs(scan, result.stages[-1], Opinions) if len(it.spans)
+    ]
+
+
+def _look_of(
+    review: Review, board: Board, item: Item, measure: SimilarityMeasure
+) -> np.ndarray | None:
+    """What the network saw in an item's longest part, if it looked there."""
+    key, span = max(item.parts, key=lambda part: part.span.length)
+    chunks = _opinions(review, board, board.sources[key])
+    features = [row for it in chunks for row in it.features[centred_in(it.spans, [span])]]
+    return measure.look(np.array(features)) if features else None
 
 
 def _reason(board: Board, judged: Item) -> str:

@@ -16,6 +16,8 @@ from affray.core.flags import Flag, Opinion, Scores, find_flags
 from affray.core.progress import Progress, part, silent
 from affray.detect.registry import DEFAULT_TOPIC
 from affray.footage.index import NO_OVERRIDES, Overrides
+from affray.networks.catalogue import NETWORKS
+from affray.networks.store import is_installed
 from affray.review.caveats import had_second_opinion
 from affray.review.session import Review
 from affray.review.sources import Source
@@ -24,6 +26,11 @@ from affray.scan.pool import Pool
 from affray.workflows.rescanning import drop_outdated
 from affray.workflows.scanning import Scanning
 from affray.workflows.scoring import Scorer
+
+_WITHOUT_A_HEAD = (
+    "The model {} was made without one. Run `affray learn` or `affray train` again, or go back "
+    "to the shipped model with `affray models --use 0`."
+)
 
 
 @dataclass(frozen=True)
@@ -105,10 +112,11 @@ def scan_files(
             results.append(RecordingResult(path, added.refused[path]))
         else:
             results += [_result(path, it, board.scorings) for it in files[added.recordings[path]]]
+    trouble = scorer.trouble
+    if networks and detector.second_opinion is None and any(map(is_installed, NETWORKS)):
+        trouble = _WITHOUT_A_HEAD.format(detector.model.name)
     opinion = had_second_opinion(board, DEFAULT_TOPIC.id)
-    return BatchResult(
-        board.scorings[DEFAULT_TOPIC.id], results, added.skipped, opinion, scorer.trouble
-    )
+    return BatchResult(board.scorings[DEFAULT_TOPIC.id], results, added.skipped, opinion, trouble)
 
 
 def _result(path: Path, source: Source, scorings: Mapping[str, Scoring]) -> RecordingResult:

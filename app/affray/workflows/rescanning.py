@@ -1,9 +1,11 @@
 """Noticing that a new scan of a case may do better than its last, and starting one."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from affray.case import models
 from affray.case.scans import scan_name
+from affray.core.errors import AffrayError
 from affray.detect.registry import DETECTORS
 from affray.review.session import Review
 from affray.review.sources import Source
@@ -27,7 +29,8 @@ def reason_to_rescan(review: Review) -> str | None:
         outdated = _outdated(board.sources.values(), scorer)
         if any(source.results[topic].stages != scorer.stage_keys for source in outdated):
             return "An earlier version of Affray scanned this case. A new scan may find more."
-        if outdated:
+        could_have_one = not detector.second_opinion and _active_has_opinion(topic)
+        if outdated or could_have_one:
             return "Some of this case has had no second opinion, which cuts false alarms."
     return None
 
@@ -47,6 +50,12 @@ def drop_outdated(review: Review, scorers: Sequence[Scorer]) -> None:
             review.case.log("scan again", topic=scoring.id, recordings=[it.id for it in sources])
         for source in sources:
             review.case.scans.drop_result(scoring, scan_name(source.recording, board.details))
+
+
+def _active_has_opinion(topic: str) -> bool:
+    with suppress(AffrayError):
+        return Scorer.of(models.active_detector(topic)).opinion is not None
+    return False
 
 
 def _outdated(sources: Iterable[Source], scorer: Scorer) -> list[Source]:
