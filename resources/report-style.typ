@@ -53,6 +53,27 @@
 // `error` is the seconds by which the recorder was ahead.
 #let corrected-by(error) = [corrected by #if error > 0 [−] else [+]#time(calc.abs(error))]
 
+#let by(key, rows) = {
+  let groups = (:)
+  for row in rows {
+    if row.at(key) in groups { groups.at(row.at(key)).push(row) } else { groups.insert(row.at(key), (row,)) }
+  }
+  groups
+}
+
+// Stills, each with its clock time. `named` adds the camera, where they are of several.
+#let pictures(rows, named: false) = grid(columns: (1fr,) * 3, column-gutter: 2.5mm, row-gutter: 3mm, ..rows.map(row => block(breakable: false, {
+  layout(room => {
+    let whole = image(row.picture, width: room.width, alt: row.label + ", frame " + str(row.first_frame))
+    if measure(whole).height > 60mm { image(row.picture, height: 60mm) } else { whole }
+  })
+  v(4pt, weak: true)
+  set text(size: 8pt)
+  set par(leading: 0.45em)
+  if row.clock_start != none [#row.clock_start#if row.clock_error != 0 [, corrected] \ ]
+  quiet[#if named [#typed(row.camera, run: 18), ]#row.source, #time(row.start), frame #row.first_frame#if row.form != "" [, #row.form]]
+})))
+
 #let notice(body, severe: false) = block(
   width: 100%, breakable: false, inset: (x: 10pt, y: 8pt),
   fill: rgb(if severe { "#fbe9e7" } else { "#fdf3e1" }), stroke: (left: 2.5pt + if severe { red } else { amber }), body,

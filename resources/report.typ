@@ -1,17 +1,11 @@
 // The report. Its data is a `Dossier` (export/dossier.py) and the timelines, as JSON.
 #import "report-style.typ": *
+#import "report-sequence.typ": sequence
 
 #let data = json(bytes(sys.inputs.data))
 #let case = data.case
 #let name = if case.reference != "" { case.reference } else { case.title }
 
-#let by(key, rows) = {
-  let groups = (:)
-  for row in rows {
-    if row.at(key) in groups { groups.at(row.at(key)).push(row) } else { groups.insert(row.at(key), (row,)) }
-  }
-  groups
-}
 // A file that changed and was added again counts once, as the new recording.
 #let current = data.sources.filter(source => source.replaced_by == none)
 #let replaced = data.sources.filter(source => source.replaced_by != none)
@@ -72,6 +66,38 @@
   })
 }
 
+#let named(sources) = {
+  let most = calc.min(sources.len(), 12)
+  sources.slice(0, most).map(it => [#it.source (#typed(it.file))]).join(", ")
+  if sources.len() > most [ and others]
+}
+#let stages = (given: "Both stages", awaited: "First stage; second due", "none": "First stage only")
+#notice(list(..(
+  if missing != () [*Missing when this was written:* #named(missing). Not checked, and no pictures are shown.],
+  if replaced != () [
+    *Changed after intake, and added again:* #named(replaced). Verdicts on the original are listed without pictures,
+    and say nothing of the new recording. Only the new one is counted in the times below.
+  ],
+  if unread != () [*Not read at all,* and not counted in the times below: #named(unread).],
+  if refused != () [*#count(refused.len(), "more file") could not be opened,* and may hold footage (@unjudged).],
+  if programs != () [
+    *#count(programs.len(), "program") (.exe) may hold footage,* as a recorder's self-playing export does, and
+    #if programs.len() == 1 [was] else [were] not opened (@unjudged).
+  ],
+  if sys.inputs.fontless != "0" [
+    *There was no font for #count(int(sys.inputs.fontless), "character").* Each is printed as its Unicode number,
+    in the form [U+…]. The JSON table has the text as typed.
+  ],
+  if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
+  if tampered != () [*A camera seems to go blind or be turned away* #count(tampered.len(), "time") (@unjudged).],
+  if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
+  ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #topic.misses_in_words]),
+).filter(line => line != none)))
+
+= Sequence of events
+
+#sequence(data, stills, view, titled)
+
 = Summary
 
 This case has #count(current.len(), "recording") from #count(data.cameras.len(), "camera"), lasting #length(total("duration")) in all.
@@ -100,34 +126,6 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
     ("Nothing was recorded", length(unrecorded.map(row => row.end - row.start).sum(default: 0))),
   ),
 )
-
-#let named(sources) = {
-  let most = calc.min(sources.len(), 12)
-  sources.slice(0, most).map(it => if most > 3 { it.source } else [#it.source (#typed(it.file))]).join(", ")
-  if sources.len() > most [ and others]
-}
-#let stages = (given: "Both stages", awaited: "First stage; second due", "none": "First stage only")
-#notice(list(..(
-  if missing != () [*Missing when this was written:* #named(missing). Not checked, and no pictures are shown.],
-  if replaced != () [
-    *Changed after intake, and added again:* #named(replaced). Verdicts on the original are listed without pictures,
-    and say nothing of the new recording. Only the new one is counted in the times above.
-  ],
-  if unread != () [*Not read at all,* and not counted in the times above: #named(unread).],
-  if refused != () [*#count(refused.len(), "more file") could not be opened,* and may hold footage (@unjudged).],
-  if programs != () [
-    *#count(programs.len(), "program") (.exe) may hold footage,* as a recorder's self-playing export does, and
-    #if programs.len() == 1 [was] else [were] not opened (@unjudged).
-  ],
-  if sys.inputs.fontless != "0" [
-    *There was no font for #count(int(sys.inputs.fontless), "character").* Each is printed as its Unicode number,
-    in the form [U+…]. The JSON table has the text as typed.
-  ],
-  if total("unjudged") > 0 [*#length(total("unjudged")) of footage has not been analysed* (@unjudged).],
-  if tampered != () [*A camera seems to go blind or be turned away* #count(tampered.len(), "time") (@unjudged).],
-  if data.unreviewed_flags != () [*Nobody has yet judged #count(labels(data.unreviewed_flags), "flag")* (@flags).],
-  ..data.topics.map(topic => [Footage without a flag is not shown to be free of #topic.noun. #topic.misses_in_words]),
-).filter(line => line != none)))
 
 #if data.incidents != () {
   listing(
@@ -159,15 +157,6 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 #if strips.len() < data.strips.len() {
   alarm[#(data.strips.len() - strips.len()) more timelines are not drawn. Their findings, flags and stretches that were not analysed are listed below.]
 }
-
-#let pictures(rows) = grid(columns: (1fr,) * 3, column-gutter: 2.5mm, row-gutter: 3mm, ..rows.map(row => {
-  layout(room => {
-    let whole = image(row.picture, width: room.width, alt: row.label + ", frame " + str(row.first_frame))
-    if measure(whole).height > 60mm { image(row.picture, height: 60mm) } else { whole }
-  })
-  v(4pt, weak: true)
-  text(size: 8pt, fill: muted)[#row.source, #time(row.start), frame #row.first_frame#if row.form != "" [, #row.form]]
-}))
 
 #let clip(rows) = [
   #typed(rows.first().name) #quiet[(#rows.first().form)] \

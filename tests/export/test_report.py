@@ -89,7 +89,7 @@ def test_a_report_says_what_was_found_and_how(review, key, source, report, tmp_p
         *(sha256(source), model.sha256, review.case.entries()[-2].hash),
     ]:
         assert fact in text
-    shown = [number_of(picture) for picture in pdf_pictures(tmp_path / "report.pdf")][:3]
+    shown = [number_of(picture) for picture in pdf_pictures(tmp_path / "report.pdf")][2:5]
     assert len(set(shown)) == 3
     assert all(20 <= number < 50 and f"frame {number}" in text for number in shown)
 

@@ -78,7 +78,8 @@ def test_a_bookmarks_chosen_frame_comes_first(review, record, tmp_path):
     mark(review, record(), 1.7, 3.7, MarkKind.BOOKMARK)
     dossier, _ = reported(review, tmp_path)
     shown = [number_of(picture) for picture in pdf_pictures(tmp_path / "report.pdf")]
-    assert shown == [row.first_frame for row in dossier.stills]
+    assert shown[1:] == [row.first_frame for row in dossier.stills]
+    assert shown[0] == 17  # in the sequence
     assert shown[0] == 17 < shown[1] < shown[2]
 
 

@@ -73,17 +73,22 @@ def _carry_mark(change: Change, mark: Mark, key: str, heirs: Heirs) -> None:
     link = mark.link or (new_id() if len(holders) > 1 else None)
     for heir in holders:
         frames, copy = heirs[heir], heir != holders[0]
-        parts, flagged = (
+        parts, flagged, pictures = (
             tuple(
                 _moved(part, heir, frames) if part.recording == key else part
                 for part in parts
                 if part.recording == key or not copy
             )
-            for parts in (mark.parts, mark.flagged)
+            for parts in (mark.parts, mark.flagged, _pictures_kept(mark, key, frames))
         )
         box = mark.box if frames.old.shape == frames.new.shape else None
-        moved = replace(mark, parts=parts, flagged=flagged, box=box, link=link)
+        moved = replace(mark, parts=parts, flagged=flagged, pictures=pictures, box=box, link=link)
         change.put(replace(moved, id=new_id()) if copy else moved)
+
+
+def _pictures_kept(mark: Mark, key: str, frames: Renumbering) -> list[Part]:
+    """A chosen frame that has gone is dropped, since nobody chose its neighbour."""
+    return [it for it in mark.pictures_within if it.recording != key or frames.frames(it.frames)]
 
 
 def _moved(part: Part, heir: str, frames: Renumbering) -> Part:

@@ -237,6 +237,19 @@ class Mark:
     note: str = ""
     link: str | None = None  # shared by the views of one incident
     opinion: Opinion = Opinion.NONE  # on its flag, when it was marked
+    pictures: tuple[Part, ...] = ()  # single frames, chosen to stand for it
+    in_sequence: bool = True
+    slow_repeat: bool = False  # in a compilation
+
+    @property
+    def pictures_within(self) -> list[Part]:
+        """Its pictures in order, without any that a trim has left outside it."""
+        return [
+            picture
+            for part in self.parts
+            for picture in sorted(self.pictures)
+            if picture.recording == part.recording and picture.first in part.frames
+        ]
 
 
 @dataclass(frozen=True)

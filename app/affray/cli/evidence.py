@@ -53,6 +53,8 @@ Sound = Annotated[
 Unredacted = Annotated[
     bool, Option("--unredacted", help="Ignore the case's redactions, and what has been cleared.")
 ]
+LeadIn = Annotated[float | None, time_option("--lead-in", "How much comes before each clip")]
+LeadOut = Annotated[float | None, time_option("--lead-out", "How much comes after each clip")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace OUT, unless it is a source.")]
 
 
@@ -161,12 +163,8 @@ def report(
 def package(
     case: CaseFolder,
     output: Output,
-    lead_in: Annotated[
-        float | None, time_option("--lead-in", "How much comes before each clip")
-    ] = None,
-    lead_out: Annotated[
-        float | None, time_option("--lead-out", "How much comes after each clip")
-    ] = None,
+    lead_in: LeadIn = None,
+    lead_out: LeadOut = None,
     caption: Captioned = False,
     sound: Sound = None,
     unredacted: Unredacted = False,

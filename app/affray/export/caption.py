@@ -17,7 +17,7 @@ class Caption:
         size = max(self.width / 56, 9.9)
         data = {"words": words, "width": self.width, "size": size, "alphabet": _ALPHABET}
         pages = typeset("report-caption.typ", data, format="png", ppi=72)
-        self._words, *characters = map(_decode, pages)
+        self._words, *characters = map(decode_png, pages)
         self._characters = dict(zip(_ALPHABET, characters, strict=True))
         self._margin = round(size / 2)
         self.height = len(self._words) + len(characters[0])
@@ -32,5 +32,5 @@ class Caption:
         return framed
 
 
-def _decode(png: bytes) -> np.ndarray:
+def decode_png(png: bytes) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR))[..., ::-1]

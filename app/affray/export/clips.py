@@ -138,12 +138,15 @@ def _same_shape(excerpts: Sequence[Excerpt]) -> bool:
     return max(shapes) <= 1.02 * min(shapes)
 
 
-def _pause(one: Excerpt, following: Excerpt) -> float:
+def clock_pause(one: Excerpt, following: Excerpt) -> float:
     """The time that the recorder's clock shows to be missing between two files."""
     if not (one.exhibit.clock and following.exhibit.clock):
         return 0.0
-    pause = following.exhibit.clock.instant(following.span.start)
-    pause -= one.exhibit.clock.instant(one.span.end)
-    if pause > LONGEST_PAUSE:
+    end = one.exhibit.clock.instant(one.span.end)
+    return following.exhibit.clock.instant(following.span.start) - end
+
+
+def _pause(one: Excerpt, following: Excerpt) -> float:
+    if (pause := clock_pause(one, following)) > LONGEST_PAUSE:
         raise AffrayError("These recordings are hours apart. Export a clip of each by itself.")
     return pause if pause > CLOCK_STEP else 0.0

@@ -103,6 +103,19 @@ class FindingRow(Where, _Labelled):
 
 
 @dataclass(frozen=True)
+class SequenceRow(Where, _Labelled):
+    """One file of one view of an event in the sequence."""
+
+    event: int  # from 1, in order of corrected time
+    view: int  # of the finding that `label` names
+    first_frame: int
+    last_frame: int
+    note: str  # of all the event's views
+    chosen_frames: str  # the numbers of the pictures that the reviewer chose, with spaces between
+    slow_repeat: bool
+
+
+@dataclass(frozen=True)
 class FlagRow(Where, _Labelled):
     """What the model suggested and nobody has judged."""
 
@@ -190,6 +203,7 @@ class CameraRow:
 class Dossier:
     case: CaseRow
     topics: list[TopicRow]
+    sequence: list[SequenceRow]
     incidents: list[FindingRow]
     bookmarks: list[FindingRow]
     other_verdicts: list[FindingRow]

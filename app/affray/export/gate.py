@@ -27,6 +27,7 @@ from affray.footage import copying, cutting
 from affray.footage.copying import CONTAINERS
 from affray.footage.picture import Picture
 from affray.footage.reader import Reader
+from affray.footage.sound import read_sound
 
 
 class NotCleared(AffrayError):
@@ -127,6 +128,12 @@ def measure(excerpt: Excerpt, score: Callable[[int, np.ndarray], float]) -> Iter
     with Reader(excerpt.exhibit.index) as reader:
         for picture in map(reader.picture, excerpt.frames):
             yield float(score(picture.number, picture.rgb(picture.full_size)))
+
+
+def samples(excerpt: Excerpt, rate: int, channels: int) -> Iterator[np.ndarray]:
+    """An excerpt's sound, silent where it is muted."""
+    with _checked([excerpt]):
+        yield from read_sound(excerpt.exhibit.index, excerpt.span, rate, channels, excerpt.muted)
 
 
 def encode(

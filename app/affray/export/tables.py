@@ -22,6 +22,7 @@ from affray.export.dossier import (
     FindingRow,
     FlagRow,
     LeftOutRow,
+    SequenceRow,
     SourceRow,
     TopicRow,
     Where,
@@ -32,6 +33,7 @@ from affray.footage.writer import FFMPEG
 from affray.review.board import Board
 from affray.review.caveats import had_second_opinion, measured_misses, misses_in_words
 from affray.review.items import lane_events
+from affray.review.sequence import sequence_of
 from affray.review.sources import Source
 from affray.review.tampering import TOPIC, CameraEvent
 
@@ -61,12 +63,17 @@ def labelled_marks(board: Board) -> dict[MarkLabel, Mark]:
     return labelled
 
 
+def source_labels(board: Board) -> dict[str, str]:
+    """By recording id."""
+    return {key: f"S{number}" for number, key in enumerate(board.timeline.slots, 1)}
+
+
 class ReportTables:
     """Labels a board's sources and findings in order of time, and writes their rows."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._sources = {key: f"S{number}" for number, key in enumerate(board.timeline.slots, 1)}
+        self._sources = source_labels(board)
         self.marks = labelled_marks(board)
 
     def dossier(
@@ -85,6 +92,7 @@ class ReportTables:
         return Dossier(
             case=self._case(log, redacted),
             topics=[_topic(board, topic) for topic in board.scorings],
+            sequence=self._sequence(),
             incidents=self._findings(MarkKind.INCIDENT),
             bookmarks=self._findings(MarkKind.BOOKMARK),
             other_verdicts=self._findings(MarkKind.UNSURE) + self._findings(MarkKind.FALSE_ALARM),
@@ -169,6 +177,27 @@ class ReportTables:
             full_log_hash=audit.last_hash(log),
             shared_log_hash=audit.last_hash(Privacy(log).log(log)),
         )
+
+    def _sequence(self) -> list[SequenceRow]:
+        labels = {mark.id: label for label, mark in self.marks.items()}
+        return [
+            SequenceRow(
+                label=labels[mark.id].label,
+                **self.where(part.recording, part.span),
+                event=number,
+                view=labels[mark.id].view,
+                first_frame=part.first,
+                last_frame=part.stop - 1,
+                note=event.words,
+                chosen_frames=" ".join(
+                    str(it.first) for it in mark.pictures_within if it.recording == part.recording
+                ),
+                slow_repeat=event.slow_repeat,
+            )
+            for number, event in enumerate(sequence_of(self._board), 1)
+            for mark in event.views
+            for part in mark.parts
+        ]
 
     def _findings(self, kind: MarkKind) -> list[FindingRow]:
         linked = defaultdict(list)

@@ -68,6 +68,25 @@ class Verdicts:
     def set_note(self, items: Sequence[Item], note: str) -> list[Item]:
         return self._edit("note", items, note=note)
 
+    def set_in_sequence(self, items: Sequence[Item], included: bool) -> list[Item]:
+        return self._edit("sequence change", items, in_sequence=included)
+
+    def set_slow_repeat(self, items: Sequence[Item], repeated: bool) -> list[Item]:
+        return self._edit("sequence change", items, slow_repeat=repeated)
+
+    def toggle_picture(self, views: Sequence[Item], recording: str, time: float) -> list[Item]:
+        """Choose the frame on show at a time to stand for the view that holds it, or drop it."""
+        index, marks = self._case.index(recording), self._case.refresh().marks
+        number = index.frame_on_show(time)
+        for item in views:
+            mark = marks.get(item.key)
+            if mark and any(it.recording == recording and number in it.frames for it in mark.parts):
+                picture = Part.of(recording, range(number, number + 1), index)
+                others = [it for it in mark.pictures if it[:2] != picture[:2]]
+                pictures = others if len(others) < len(mark.pictures) else [*others, picture]
+                return self._edit("choice of picture", [item], pictures=tuple(pictures))
+        raise AffrayError("That frame is not part of the event. Choose one that is.")
+
     def link(self, items: Sequence[Item]) -> list[Item]:
         """Say that items are views of one incident. Views already linked to them are included."""
         links = {item.link for item in items} - {None}
@@ -186,4 +205,7 @@ def _logged(change: Change, mark: Mark | None) -> dict[str, Any] | None:
         "parts": parts,
         "note": mark.note,
         "link": mark.link,
+        "pictures": [[it.recording, it.first] for it in mark.pictures],
+        "in_sequence": mark.in_sequence,
+        "slow_repeat": mark.slow_repeat,
     }

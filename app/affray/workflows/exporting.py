@@ -113,7 +113,7 @@ def export_still(
     with logged_export(review, "still", to.path) as logged, to.file() as scratch:
         [png] = [stills.png(frame, caption=caption) for frame in gate.frames([shot])]
         scratch.write_bytes(png)
-        logged.update(frames=_frames([shot]), caption=caption, sha256=sha256(scratch))
+        logged.update(frames=logged_frames([shot]), caption=caption, sha256=sha256(scratch))
         logged.update(redacted=bool(shot.masks), redaction=shot.mode)
         logged.update(treatment=treatment, pointers=bool(shot.pointers))
     return logged["sha256"]
@@ -140,7 +140,7 @@ def source_paths(review: Review) -> list[Path]:
 def clip_details(clip: Clip) -> dict[str, Any]:
     """What the log keeps of a clip: enough to make it again, and to name it in a report."""
     return asdict(clip.style) | {
-        "frames": _frames(clip.excerpts),
+        "frames": logged_frames(clip.excerpts),
         "redacted": clip.has_boxes,
         "redaction": clip.mode,
         "sound": not clip.drops_sound,
@@ -197,7 +197,7 @@ def _prepare(
         check_sources(review, [exhibit.recording for exhibit in exhibits], progress)
 
 
-def _frames(excerpts: Sequence[Excerpt]) -> list[dict[str, Any]]:
+def logged_frames(excerpts: Sequence[Excerpt]) -> list[dict[str, Any]]:
     return [
         {"recording": it.exhibit.recording, "first": it.frames.start, "stop": it.frames.stop}
         for it in excerpts

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from affray.case import intake
 from affray.case.audit import Entry
 from affray.case.integrity import alterations
-from affray.case.records import MarkKind, Part, Presence, Recording
+from affray.case.records import Mark, MarkKind, Part, Presence, Recording
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
 from affray.core.runs import overlap
@@ -26,6 +26,7 @@ from affray.export.report import write_report
 from affray.export.signing import SigningKey
 from affray.export.strips import camera_strips
 from affray.export.tables import MarkLabel, ReportTables
+from affray.review.sequence import EVENT_KINDS
 from affray.review.session import Review
 from affray.workflows.exporting import (
     case_exhibit,
@@ -34,8 +35,6 @@ from affray.workflows.exporting import (
     logged_export,
     source_paths,
 )
-
-_PICTURED = (MarkKind.INCIDENT, MarkKind.BOOKMARK)
 
 
 class Packaged(NamedTuple):
@@ -107,7 +106,7 @@ def _check_case(review: Review, progress: Progress, *, whole: bool) -> set[str]:
     """
     intake.check_all(review.case)
     records = review.case.records
-    marks = [mark for mark in records.marks.values() if mark.kind in _PICTURED]
+    marks = [mark for mark in records.marks.values() if mark.kind in EVENT_KINDS]
     pictured = {piece.recording for mark in marks for piece in mark.parts}
 
     def wanted(recording: Recording) -> bool:
@@ -151,14 +150,12 @@ class _Draft:
         self._subjects = {
             label: [Excerpt(exhibit(piece.recording), piece.frames) for piece in mark.parts]
             for label, mark in self._tables.marks.items()
-            if mark.kind in _PICTURED and all(map(at_hand, mark.parts))
+            if mark.kind in EVENT_KINDS and all(map(at_hand, mark.parts))
         }
         self.shots = [
             (label, shot)
             for label, subject in self._subjects.items()
-            for shot in stills.telling_frames(
-                subject, from_first=self._tables.marks[label].kind is MarkKind.BOOKMARK
-            )
+            for shot in _pictures_of(self._tables.marks[label], subject)
         ]
         self._shown = [shot for _, shot in self.shots]  # and the clips, once they are planned
         self.redaction = self._shown[0].mode if self._shown else RedactionMode.NONE
@@ -248,6 +245,14 @@ class _Draft:
                     if overlap(frames, excerpt.frames):
                         shown = replace(excerpt, frames=frames)
                         yield self.row(label, shown, name, clip["sha256"], form)
+
+
+def _pictures_of(mark: Mark, subject: Sequence[Excerpt]) -> list[Excerpt]:
+    """Those that the reviewer chose, or else some that are spread over it."""
+    exhibits = {excerpt.exhibit.recording: excerpt.exhibit for excerpt in subject}
+    chosen = [Excerpt(exhibits[it.recording], it.frames) for it in mark.pictures_within]
+    readable = [shot for shot in chosen if shot.readable()]
+    return readable or stills.telling_frames(subject, from_first=mark.kind is MarkKind.BOOKMARK)
 
 
 def _clips_in(log: Sequence[Entry]) -> Iterable[dict[str, Any]]:
