@@ -79,8 +79,7 @@ def test_a_bookmarks_chosen_frame_comes_first(review, record, tmp_path):
     dossier, _ = reported(review, tmp_path)
     shown = [number_of(picture) for picture in pdf_pictures(tmp_path / "report.pdf")]
     assert shown[1:] == [row.first_frame for row in dossier.stills]
-    assert shown[0] == 17  # in the sequence
-    assert shown[0] == 17 < shown[1] < shown[2]
+    assert shown[0] == shown[1] == 17 < shown[2] < shown[3]  # the first is in the sequence
 
 
 def test_a_corrected_time_says_so_wherever_it_stands(review, record, tmp_path, monkeypatch):
