@@ -292,7 +292,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   "assumed": alarm[Assumed: the file states none],
   "overridden": alarm[Overridden by the reviewer],
 )
-#let origins = (stream: "the stream", name: "the file's name", burnt-in: "the picture, as read by the reviewer")
+#let origins = (computer: "the clock of the computer that recorded the stream, not the camera's", stream: "the stream", name: "the file's name", burnt-in: "the picture, as read by the reviewer")
 #let correction(error) = if error == 0 [None applied] else {
   [The recorder was #if error > 0 [ahead] else [behind] by #time(calc.abs(error))]
 }

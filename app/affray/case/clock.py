@@ -1,7 +1,7 @@
 """A recording's three kinds of time: file time, recorder time and corrected time."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 from typing import Self
@@ -12,6 +12,7 @@ from affray.core.errors import AffrayError
 from affray.footage.clock import RecorderClock
 
 BURNT_IN = "burnt-in"
+COMPUTER = "computer"
 LARGEST_ERROR = 100 * 365.25 * 86_400  # a recorder that lost power may think it is 1970
 
 
@@ -25,7 +26,7 @@ def time_zone(name: str | None) -> ZoneInfo | None:
 @dataclass(frozen=True)
 class CorrectedClock:
     pieces: tuple[tuple[float, datetime], ...]  # (file time, recorder time) as each piece starts
-    origin: str  # `stream`, `name` or `burnt-in`
+    origin: str  # `stream`, `name`, `burnt-in` or `computer`
     error: float
     zone: tzinfo | None  # in which corrected times are given
 
@@ -36,7 +37,8 @@ class CorrectedClock:
             start = reading.shows - timedelta(seconds=reading.time)
             return cls(((0.0, start),), BURNT_IN, *correction)
         if (facts := recording.facts) and facts.clock:
-            return cls.stated(facts.clock, *correction)
+            clock = cls.stated(facts.clock, *correction)
+            return replace(clock, origin=COMPUTER) if recording.captured else clock
         return None
 
     @classmethod

@@ -23,6 +23,8 @@ _SUBJECTS = {
     "Recording": "The hash, clock or other facts of {file}",
     "Watched": "What was watched of {file}",
     "Redactions": "The redaction of {file}",
+    "Alert": "An alert",
+    "Arrival": "The alerts of {file}",
     "LeftOut": "The list of files left out",
     "SavedSearch": "A saved search",
 }

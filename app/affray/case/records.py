@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from affray.case.alerts import Alert, Arrival
 from affray.case.identification import KeptStill, NamedPerson, SavedPointer
 from affray.case.redactions import Redactions
 from affray.case.searches import SavedSearch
@@ -195,6 +196,9 @@ class Recording:
     camera_guessed: bool = False  # from its path, and not yet checked by a scan or set by a person
     track: Track = FIRST
     first: str | None = None  # the id of its file's first recording, if it is a further one
+    captured: bool = (
+        False  # Affray recorded it from a stream, and named it by this computer's clock
+    )
 
     @property
     def file_id(self) -> str:
@@ -269,6 +273,8 @@ class LeftOut:
 
 Record = (
     Details
+    | Alert
+    | Arrival
     | Scoring
     | Camera
     | Recording
@@ -290,6 +296,8 @@ STORED_KINDS: dict[str, type[Record]] = {
     "Recording": Recording,
     "Mark": Mark,
     "Watched": Watched,
+    "Alert": Alert,
+    "Arrival": Arrival,
     "Redactions": Redactions,
     "NamedPerson": NamedPerson,
     "Pointer": SavedPointer,

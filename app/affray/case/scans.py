@@ -5,7 +5,7 @@ holds up a verdict.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -201,6 +201,22 @@ class Scans:
         query = "SELECT DISTINCT topic, model, scan FROM scores WHERE scan LIKE ? || '/%'"
         for topic, model, scan in self._database.rows(query, recording.id):
             self._save_result(topic, model, scan, _DROPPED)
+
+    def erase(self, recording: Recording, scorings: Mapping[str, Scoring]) -> None:
+        """Free the space that a deleted recording's index, outputs and present scores take."""
+        names = f"{recording.id}/*"
+        with self._database.transaction() as sql:
+            sql.execute("DELETE FROM indexes WHERE reading GLOB ?", [names])
+            sql.execute("DELETE FROM chunks WHERE scan GLOB ?", [names])
+            for owner in _models(scorings).items():
+                query = "DELETE FROM scores WHERE topic = ? AND model = ? AND scan GLOB ?"
+                sql.execute(query, (*owner, names))
+
+    def keep_loaded(self, scans: Container[str]) -> None:
+        """Drop the scores of all other scans from memory. They stay on the disk."""
+        with self._lock:
+            kept = {key: it for key, it in self._loaded.results.items() if key[1] in scans}
+            self._loaded = self._loaded._replace(results=kept)
 
     def refresh(self, scorings: Mapping[str, Scoring]) -> None:
         """Read the scores that are new. A result without any stays the same object."""

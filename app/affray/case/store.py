@@ -31,7 +31,7 @@ from affray.core.locks import holding
 from affray.detect.registry import DEFAULT_TOPIC
 
 FILE = "case.sqlite"
-_STORED_NAMES = {kind: name for name, kind in STORED_KINDS.items()}
+_STORED_NAMES: dict[type, str] = {kind: name for name, kind in STORED_KINDS.items()}
 _SCHEMA = [
     # A deleted record keeps its row, without a body, so that other windows learn of it.
     "CREATE TABLE records (kind TEXT, id TEXT, revision INTEGER, body TEXT, UNIQUE (kind, id))",
@@ -175,6 +175,22 @@ class Store:
             if rows := self._database.rows(query, self.records.revision):
                 self.records = self.records.edited(self._decode(rows), rows[-1][2])
             return self.records
+
+    def unload(self, keys: Iterable[tuple[type, str]]) -> None:
+        """Drop records from memory alone, for work that runs for days. They stay on the disk."""
+        with self._lock:
+            self.records = self.records.edited(dict.fromkeys(keys), self.records.revision)
+
+    def stored(self, kind: type[R], key: str) -> R | None:
+        """A record as it is on the disk, even if it was unloaded."""
+        query = "SELECT body FROM records WHERE kind = ? AND id = ? AND length(body)"
+        rows = self._database.rows(query, _STORED_NAMES[kind], key)
+        return from_json(rows[0][0], kind, self._database.path) if rows else None
+
+    def reload(self, kind: type[R], key: str) -> None:
+        with self._lock:
+            edits: Edits = {(kind, key): self.stored(kind, key)}
+            self.records = self.records.edited(edits, self.records.revision)
 
     @contextmanager
     def change(self) -> Iterator[Change]:

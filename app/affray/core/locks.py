@@ -18,6 +18,16 @@ class Busy(AffrayError):
     """Another process held a lock for too long."""
 
 
+def is_held(path: Path) -> bool:
+    if not path.exists():
+        return False
+    try:
+        with FileLock(path, blocking=False):
+            return False
+    except OSError as error:
+        return isinstance(error, Timeout)
+
+
 @contextmanager
 def holding(path: Path, what: str, progress: Progress = silent) -> Iterator[None]:
     """Hold the lock file at `path`. `what` names the thing that it guards, for a message."""

@@ -123,8 +123,8 @@ class Scanner:
         """The job that most of the work is going to."""
         return next((scan.job for scan in self._in_turn(self._likely or self._scans)), None)
 
-    def add(self, key: Hashable, job: Job) -> None:
-        """Queue a job, in place of any under the same key."""
+    def add(self, key: Hashable, job: Job, *, first: bool = False) -> None:
+        """Queue a job, last or `first`, in place of any under the same key."""
         if key in self._scans:
             self.remove(key)
         try:
@@ -133,6 +133,8 @@ class Scanner:
             self._events.append(Finished(key, str(error)))
         else:
             self._unread[key] = self._likely[key] = scan
+            for queue in (self._scans, self._unread, self._likely):
+                queue.move_to_end(key, last=not first)
             self._set_left(scan, scan.identity.size)
             self._total += scan.identity.size
 

@@ -37,7 +37,12 @@ STATES = {
     State.UNREADABLE: "Unreadable",
     State.NOT_RECORDED: "Not recorded",
 }
-CLOCK_ORIGINS = {"stream": "the stream", "name": "the file's name", "burnt-in": "the picture"}
+CLOCK_ORIGINS = {
+    "stream": "the stream",
+    "name": "the file's name",
+    "burnt-in": "the picture",
+    "computer": "the computer that recorded the stream",
+}
 
 
 def coverage(state: State, cause: Cause | None) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from affray.case import intake, models
+from affray.case.alerts import Arrival, watch_is_running
 from affray.case.records import Presence, Recording, Scoring
 from affray.case.scans import scan_name
 from affray.case.store import Records
@@ -48,10 +49,15 @@ class _Ticket(NamedTuple):
 
 
 class Scanning:
-    """One thread calls `run`. Any other may set `paused`, call `focus` and read `state`."""
+    """One thread calls `run`. Any other may set `paused`, call `focus` and read `state`.
 
-    def __init__(self, review: Review, pool: Pool | None = None, *, networks: bool = True) -> None:
-        self._networks = networks
+    A `live` scan is a watch's: the newest file goes first, and the workers wait for the next.
+    """
+
+    def __init__(
+        self, review: Review, pool: Pool | None = None, *, networks: bool = True, live: bool = False
+    ) -> None:
+        self._networks, self._live = networks, live
         self.paused = False
         self.state = Status()
         self._review, self._case, self._pool = review, review.case, pool
@@ -67,6 +73,11 @@ class Scanning:
         self._scorings: Mapping[str, Scoring] = {}  # as when those were loaded
         self._settings: object = None
 
+    @property
+    def under_way(self) -> set[str]:
+        """The ids of the recordings in the queue. Only for the thread that calls `run`."""
+        return {ticket.recording for ticket in self._queued}
+
     def focus(self, recording: str, time: float) -> None:
         """Scan from here next."""
         self._playhead = recording, time
@@ -79,7 +90,7 @@ class Scanning:
             while True:
                 self._queued, self._asked, self._ended = {}, {}, {}
                 self._load_scorers()
-                if self._wanted() or self._unscored():
+                if self._live or self._wanted() or self._unscored():
                     self._scan(progress)
                     continue
                 check_cameras(self._review)
@@ -132,14 +143,16 @@ class Scanning:
         stages = [stage for it in self._scorers.values() for stage in it.detector.stages]
         thorough, plans = self._case.records.details.thorough, Pace(_PLAN_EVERY)
         kept = self._case.folder is not None  # else nobody sees a result before the end
+        ahead, likely = self._stays and not self._live, kept and not self._live
         with Scanner(
-            stages, thorough=thorough, look_ahead=self._stays, likely_first=kept, pool=self._pool
+            stages, thorough=thorough, look_ahead=ahead, likely_first=likely, pool=self._pool
         ) as work:
             while True:
                 if not work.busy or (self._stays and plans.due):
                     with plans.running():
                         wanted = self._wanted()
-                        if not wanted or _settings(self._case.records) != self._settings:
+                        ended = not (wanted or self._live)
+                        if ended or _settings(self._case.records) != self._settings:
                             return
                         self._plan(work, wanted)
                 self._steer(work, progress)
@@ -153,23 +166,30 @@ class Scanning:
             with self._checks.running():
                 intake.check_all(self._case)
         board = self._review.refresh()
-        under_way = {ticket.recording for ticket in self._queued}
+        under_way, left = self.under_way, self._left_to_a_watch()
         due = {
             _Ticket(it.id, scan_name(it.recording, board.details), it.path, it.recording.reader): it
             for it, *_ in board.timeline.slots.values()
-            if self._is_due(it, it.id in under_way)
+            if it.id not in left and self._is_due(it, it.id in under_way)
         }
         self._tried &= due.keys()  # so a drive that comes back is tried again
         return {ticket: source for ticket, source in due.items() if ticket not in self._tried}
+
+    def _left_to_a_watch(self) -> set[str]:
+        """A window does not scan what a watch on its case is about to."""
+        arrivals = self._case.records.of(Arrival).values()
+        due = {it.id for it in arrivals if not it.checked} if self._stays else set()
+        return due if due and not self._live and watch_is_running(self._case.folder) else set()
 
     def _plan(self, work: Scanner, wanted: dict[_Ticket, Source]) -> None:
         for ticket in self._queued.keys() - wanted.keys():
             work.remove(ticket)
             self._forget(ticket)
-        for ticket, source in wanted.items():
+        by_age = sorted(wanted.items(), key=lambda it: it[1].recording.identity.modified)
+        for ticket, source in by_age if self._live else wanted.items():
             if ticket not in self._queued:
                 self._queued[ticket], self._latest[ticket.recording] = source, ticket
-                work.add(ticket, self._job(ticket.scan, source))
+                work.add(ticket, self._job(ticket.scan, source), first=self._live)
 
     def _job(self, scan: str, source: Source) -> Job:
         recording = source.recording
@@ -249,6 +269,7 @@ class Scanning:
     def _forget(self, ticket: _Ticket) -> Source:
         self._asked.pop(ticket, None)
         self._ended.pop(ticket, None)
+        self._latest.pop(ticket.recording, None)
         return self._queued.pop(ticket)
 
     def _accept_hash(self, recording: Recording, digest: str) -> bool:
