@@ -70,14 +70,14 @@ def test_no_picture_in_a_package_shows_what_is_boxed(redacted, review, key, tmp_
         *(cv2.imread(str(path))[..., ::-1] for path in (folder / "stills").iterdir()),
         *pdf_pictures(folder / "report.pdf"),
     ]
-    assert [shows_face(picture) for picture in pictures] == [not redacted] * (60 + 3 + 3)
+    assert [shows_face(picture) for picture in pictures] == [not redacted] * (60 + 3 + 4)
 
 
 def test_a_still_and_a_report_are_redacted_unless_asked_otherwise(review, key, tmp_path):
     export_still(review, case_exhibit(review, key), 2.0, Destination(tmp_path / "a.png"))
     export_report(review, Destination(tmp_path / "a.pdf"))
     pictures = [cv2.imread(str(tmp_path / "a.png"))[..., ::-1], *pdf_pictures(tmp_path / "a.pdf")]
-    assert [shows_face(picture) for picture in pictures] == [False] * 4
+    assert [shows_face(picture) for picture in pictures] == [False] * 5
 
 
 @pytest.mark.parametrize("overrides", [{"rotation": 90}, {"rotation": 270, "aspect": 2.0}])
