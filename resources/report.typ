@@ -1,6 +1,7 @@
 // The report. Its data is a `Dossier` (export/dossier.py) and the timelines, as JSON.
 #import "report-style.typ": *
 #import "report-sequence.typ": sequence
+#import "report-identification.typ": identification
 
 #let data = json(bytes(sys.inputs.data))
 #let case = data.case
@@ -217,6 +218,8 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   columns: (auto, auto, auto, 1fr),
 )
 
+#identification(data, stills)
+
 = Unreviewed flags: the machine's suggestions <flags>
 
 #if data.unreviewed_flags != () {
@@ -298,12 +301,12 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 }
 
 // Of many sources, only those behind a finding get a section, and the rest a row if they need one.
-#let cited = by("source", data.incidents + data.bookmarks)
+#let cited = by("source", data.incidents + data.bookmarks + data.kept_stills)
 #let (described, others) = if data.sources.len() <= most-sections { (data.sources, ()) } else {
   (true, false).map(wanted => data.sources.filter(it => (it.source in cited) == wanted))
 }
 #if others != () [
-  Of #count(data.sources.len(), "source"), only those of incidents and bookmarks are described in full here.
+  Of #count(data.sources.len(), "source"), only those of incidents, bookmarks and stills are described in full here.
   The table sources.csv describes every one, with its SHA-256. It is in a package, and can be exported with this report.
 
   #let troubled = others.filter(it => it.problem != none or it.warnings != "")

@@ -25,6 +25,9 @@ _SUBJECTS = {
     "Redactions": "The redaction of {file}",
     "Alert": "An alert",
     "Arrival": "The alerts of {file}",
+    "NamedPerson": "A named person",
+    "Pointer": "A pointer",
+    "Still": "A kept still",
     "LeftOut": "The list of files left out",
     "SavedSearch": "A saved search",
 }

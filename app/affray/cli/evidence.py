@@ -55,34 +55,8 @@ Unredacted = Annotated[
 ]
 LeadIn = Annotated[float | None, time_option("--lead-in", "How much comes before each clip")]
 LeadOut = Annotated[float | None, time_option("--lead-out", "How much comes after each clip")]
+Pointed = Annotated[bool, Option("--pointers", help="Draw the case's pointers. It needs --case.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace OUT, unless it is a source.")]
-
-
-@commands.command()
-def still(
-    file: File,
-    at: Annotated[float, time_option("--at", "The time")],
-    output: Output,
-    case: InCase = None,
-    caption: Captioned = False,
-    camera: Camera = "",
-    reference: Reference = "",
-    unredacted: Unredacted = False,
-    overwrite: Overwrite = False,
-    number: Numbered = 1,
-) -> None:
-    """Write the frame on show at a time as a full-size PNG."""
-    from affray.export.destination import Destination
-    from affray.workflows.exporting import export_still
-
-    to = Destination(output, overwrite)
-    with (
-        _opened([file], case, camera, reference, unredacted, number) as (review, [exhibit]),
-        progress_bar() as progress,
-    ):
-        digest = export_still(review, exhibit, at, to, progress, caption=caption)
-    typer.echo(f"{digest}  {output}")
-    exit_if_altered(case)
 
 
 @commands.command()
@@ -99,6 +73,7 @@ def clip(
         Option("--into", metavar="FILE", help="Run on into this file: --to is then a time in it."),
     ] = None,
     case: InCase = None,
+    pointers: Pointed = False,
     caption: Captioned = False,
     camera: Camera = "",
     reference: Reference = "",
@@ -119,7 +94,7 @@ def clip(
     if original and (caption or next_file):
         raise typer.BadParameter("--original goes with neither --caption nor --into.")
     files = [file, next_file] if next_file else [file]
-    with _opened(files, case, camera, reference, unredacted, number) as (review, exhibits):
+    with opened(files, case, camera, reference, unredacted, number, pointers) as (review, exhibits):
         spans = [Span(start, exhibits[0].index.duration), Span(0, end)]
         spans = spans if next_file else [Span(start, end)]
         excerpts = [exhibit.during(span) for exhibit, span in zip(exhibits, spans, strict=True)]
@@ -226,17 +201,29 @@ def _note_replaced(dossier: "Dossier") -> None:
 
 
 @contextmanager
-def _opened(
-    files: list[Path], case: Path | None, camera: str, reference: str, unredacted: bool, number: int
+def opened(
+    files: list[Path],
+    case: Path | None,
+    camera: str,
+    reference: str,
+    unredacted: bool,
+    number: int,
+    pointers: bool,
 ) -> Iterator[tuple["Review | None", list["Exhibit"]]]:
     from affray.review.session import open_case
     from affray.workflows.exporting import case_exhibit, file_exhibit, recording_at
 
+    if pointers and not case:
+        raise typer.BadParameter("--pointers needs --case, which holds them.")
     with open_case(case) if case else nullcontext() as review:
         with progress_bar() as progress:
             exhibits = [
                 case_exhibit(
-                    review, recording_at(review, file, number), progress, redacted=not unredacted
+                    review,
+                    recording_at(review, file, number),
+                    progress,
+                    redacted=not unredacted,
+                    pointers=pointers,
                 )
                 if review
                 else file_exhibit(file, progress, number)

@@ -1,7 +1,7 @@
 """Planning exactly which frames a clip will contain, and then writing it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -34,6 +34,13 @@ class Clip:
         return any(excerpt.masks for excerpt in self.excerpts)
 
     @property
+    def has_pointers(self) -> bool:
+        return any(excerpt.pointers for excerpt in self.excerpts)
+
+    def untouched(self) -> "Clip":
+        return replace(self, excerpts=tuple(excerpt.untouched() for excerpt in self.excerpts))
+
+    @property
     def has_sound(self) -> bool:
         """Whether its sources have any."""
         return any(excerpt.exhibit.index.format.sound for excerpt in self.excerpts)
@@ -57,7 +64,7 @@ class Clip:
                 f"Nothing was recorded from {describe(gap.span)}: the picture stands still there."
                 for gap in excerpt.gaps(State.NOT_RECORDED)
             ]
-        if any(excerpt.pointers for excerpt in self.excerpts):
+        if self.has_pointers:
             lines.append("The case's pointers are drawn on it.")
         if self.style.original:
             lines.append("A copy of the recorder's packets has to start at a keyframe.")

@@ -155,6 +155,40 @@ class ExportRow(Where, _Labelled):
 
 
 @dataclass(frozen=True)
+class PersonRow:
+    """Someone whom the reviewer named. The last three fields list labels."""
+
+    person_name: str
+    description: str
+    named_in: str
+    pointed_out_in: str
+    stills: str
+
+
+@dataclass(frozen=True)
+class KeptStillRow(Where, _Labelled):
+    """A still that the reviewer made. Its pictures are in `stills`, under its label."""
+
+    frame: int
+    frame_size: str  # W,H
+    crop: str  # X,Y,W,H
+    operations: str
+    person_name: str
+    note: str
+    author: str
+    kept: str
+
+
+@dataclass(frozen=True)
+class PointerRow(Where):
+    first_frame: int
+    last_frame: int
+    kind: str
+    person_name: str
+    wording: str
+
+
+@dataclass(frozen=True)
 class SourceRow:
     source: str
     camera: str
@@ -217,6 +251,9 @@ class Dossier:
     alterations: list[AlterationRow]
     clips: list[ExportRow] = field(default_factory=list)
     stills: list[ExportRow] = field(default_factory=list)
+    people: list[PersonRow] = field(default_factory=list)
+    kept_stills: list[KeptStillRow] = field(default_factory=list)
+    pointers: list[PointerRow] = field(default_factory=list)
 
 
 def write_tables(dossier: Dossier, folder: Path) -> None:

@@ -10,6 +10,7 @@ from affray.core.treatment import Treatment
 from affray.export.exhibit import Excerpt, Exhibit
 from affray.export.redaction import Mask
 from affray.export.treating import view_of
+from affray.footage.picture import Shape
 
 
 def still_record(shot: Excerpt, author: str, person: str = "", note: str = "") -> KeptStill:
@@ -32,7 +33,17 @@ def still_record(shot: Excerpt, author: str, person: str = "", note: str = "") -
 
 def kept_shot(still: KeptStill, exhibit: Exhibit) -> Excerpt:
     """`exhibit` is the still's recording, with the case's pointers."""
-    crop = Mask.load(still.path, exhibit.index.shape).box_at(still.frame)
-    crop = None if crop == Box(0, 0, *exhibit.index.size) else crop
     exhibit = exhibit if still.pointers else replace(exhibit, pointers=())
-    return exhibit.still(still.frame, Treatment(crop, still.tone, still.enlarge, still.smooth))
+    return exhibit.still(still.frame, treatment_of(still, exhibit.index.shape))
+
+
+def with_untouched(shot: Excerpt) -> list[Excerpt]:
+    """A still that is altered in any way goes with its untouched frame."""
+    return [shot, shot.untouched()] if shot.alterations else [shot]
+
+
+def treatment_of(still: KeptStill, shape: Shape) -> Treatment:
+    """Its crop turns with the picture, if the recording's rotation or shape has changed since."""
+    crop = Mask.load(still.path, shape).box_at(still.frame)
+    crop = None if crop == Box(0, 0, *shape.size) else crop
+    return Treatment(crop, still.tone, still.enlarge, still.smooth)

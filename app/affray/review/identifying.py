@@ -39,6 +39,12 @@ def notes_on(person: NamedPerson, records: Records) -> list[Any]:
     ]
 
 
+def tidy_name(name: str) -> str:
+    if not 0 < len(name := " ".join(name.split())) <= LONGEST_LABEL:
+        raise AffrayError(f"A person needs a name of 1 to {LONGEST_LABEL} characters.")
+    return name
+
+
 def person_named(case: Case, name: str) -> str:
     """The id of the person of that name, who is added if there is none. Empty for no name."""
     if not name.strip():
@@ -148,8 +154,7 @@ def _holder(records: Records, name: str) -> NamedPerson | None:
 
 
 def _free_name(records: Records, name: str, own_id: str = "") -> str:
-    if not 0 < len(name := " ".join(name.split())) <= LONGEST_LABEL:
-        raise AffrayError(f"A person needs a name of 1 to {LONGEST_LABEL} characters.")
+    name = tidy_name(name)
     if (holder := _holder(records, name)) and holder.id != own_id:
         raise AffrayError(f"The case already has someone called {holder.person_name}.")
     return name

@@ -6,6 +6,7 @@ from typing import Any
 
 from affray.case.case import Case
 from affray.case.clock import LARGEST_ERROR, time_zone
+from affray.case.identification import KeptStill
 from affray.case.known import remember
 from affray.case.records import BurntIn, Camera, new_id
 from affray.case.store import Change
@@ -100,6 +101,8 @@ class Settings:
                         f"{recording.name} has redaction boxes or muted sound. Remove those first, "
                         "in the redaction editor or with `affray redact`."
                     )
+                if any(it.recording == recording.id for it in change.before.of(KeptStill).values()):
+                    raise AffrayError(f"{recording.name} has kept stills. Remove those first.")
                 change.delete(recording)
                 change.log("removed", recording=recording.id, path=recording.path)
             _drop_unused_cameras(change)

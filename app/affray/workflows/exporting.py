@@ -90,7 +90,7 @@ def export_clip(
     review: Review | None, clip: Clip, to: Destination, progress: Progress = silent
 ) -> str:
     """Returns the clip's SHA-256. With a review, the sources are checked and the export logged."""
-    _prepare(review, clip.excerpts, to, clip.suffixes, part(progress, 0, 0.2))
+    prepare_export(review, clip.excerpts, to, clip.suffixes, part(progress, 0, 0.2))
     with logged_export(review, "clip", to.path) as logged, to.file() as scratch:
         clip.write(scratch, to.path.suffix, part(progress, 0.2, 1))
         logged.update(clip_details(clip), sha256=sha256(scratch))
@@ -109,7 +109,7 @@ def export_still(
 ) -> str:
     """The frame on show at a time. Returns the still's SHA-256."""
     shot = exhibit.at(time, treatment)
-    _prepare(review, [shot], to, [".png"], progress)
+    prepare_export(review, [shot], to, [".png"], progress)
     with logged_export(review, "still", to.path) as logged, to.file() as scratch:
         [png] = [stills.png(frame, caption=caption) for frame in gate.frames([shot])]
         scratch.write_bytes(png)
@@ -145,7 +145,7 @@ def clip_details(clip: Clip) -> dict[str, Any]:
         "redaction": clip.mode,
         "sound": not clip.drops_sound,
         "muted": clip.mutes,
-        "pointers": any(excerpt.pointers for excerpt in clip.excerpts),
+        "pointers": clip.has_pointers,
     }
 
 
@@ -183,7 +183,7 @@ def _read_redaction(review: Review, recording: str, shape: Shape, redacted: bool
     return Redaction(RedactionMode.APPLIED, masks, saved.cleared, saved.muted)
 
 
-def _prepare(
+def prepare_export(
     review: Review | None,
     excerpts: Sequence[Excerpt],
     to: Destination,
@@ -194,7 +194,7 @@ def _prepare(
     to.check(suffixes, source_paths(review) if review else [it.index.path for it in exhibits])
     gate.check(excerpts)
     if review:
-        check_sources(review, [exhibit.recording for exhibit in exhibits], progress)
+        check_sources(review, list(dict.fromkeys(it.recording for it in exhibits)), progress)
 
 
 def logged_frames(excerpts: Sequence[Excerpt]) -> list[dict[str, Any]]:

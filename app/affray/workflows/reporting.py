@@ -10,22 +10,25 @@ from typing import Any, NamedTuple
 from affray.case import intake
 from affray.case.audit import Entry
 from affray.case.integrity import alterations
-from affray.case.records import Mark, MarkKind, Part, Presence, Recording
+from affray.case.records import Mark, MarkKind, Presence, Recording
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
 from affray.core.runs import overlap
 from affray.export import gate, package, stills
-from affray.export.clips import plan_clips
+from affray.export.clips import Clip, plan_clips
 from affray.export.consistency import ASSEMBLED
 from affray.export.destination import Destination, check_folder, new_folder
 from affray.export.dossier import Dossier, ExportRow, write_tables
 from affray.export.exhibit import PLAIN, Excerpt, Exhibit, Style
+from affray.export.identification import with_identification
+from affray.export.kept import kept_shot, with_untouched
 from affray.export.privacy import Privacy
 from affray.export.redaction import RedactionMode
 from affray.export.report import write_report
 from affray.export.signing import SigningKey
 from affray.export.strips import camera_strips
 from affray.export.tables import MarkLabel, ReportTables
+from affray.review.identifying import kept_stills
 from affray.review.sequence import EVENT_KINDS
 from affray.review.session import Review
 from affray.workflows.exporting import (
@@ -108,6 +111,7 @@ def _check_case(review: Review, progress: Progress, *, whole: bool) -> set[str]:
     records = review.case.records
     marks = [mark for mark in records.marks.values() if mark.kind in EVENT_KINDS]
     pictured = {piece.recording for mark in marks for piece in mark.parts}
+    pictured |= {still.recording for still in kept_stills(records).values()}
 
     def wanted(recording: Recording) -> bool:
         if recording.id in records.replaced:
@@ -136,27 +140,35 @@ class _Draft:
 
         @cache
         def exhibit(recording: str) -> Exhibit:
-            found = case_exhibit(review, recording, redacted=redacted)
+            found = case_exhibit(review, recording, redacted=redacted, pointers=True)
             if privacy:  # a caption shows these two
                 camera, reference = map(privacy.name, (found.camera, found.reference))
                 return replace(found, camera=camera, reference=reference)
             return found
 
-        def at_hand(piece: Part) -> bool:
+        def at_hand(key: str, frames: range) -> bool:
             """Only an altered case has a mark on frames that its recording lacks."""
-            key = piece.recording
-            return key in hashed and 0 <= piece.first < piece.stop <= len(exhibit(key).index.times)
+            count = len(exhibit(key).index.times) if key in hashed else 0
+            return 0 <= frames.start < frames.stop <= count
 
         self._subjects = {
             label: [Excerpt(exhibit(piece.recording), piece.frames) for piece in mark.parts]
             for label, mark in self._tables.marks.items()
-            if mark.kind in EVENT_KINDS and all(map(at_hand, mark.parts))
+            if mark.kind in EVENT_KINDS
+            and all(at_hand(it.recording, it.frames) for it in mark.parts)
         }
         self.shots = [
             (label, shot)
             for label, subject in self._subjects.items()
             for shot in _pictures_of(self._tables.marks[label], subject)
         ]
+        self.shots += [
+            (MarkLabel(label, 1, 1), shot)
+            for label, still in kept_stills(self._board.inputs.records).items()
+            if at_hand(still.recording, still.path.frames)
+            for shot in with_untouched(kept_shot(still, exhibit(still.recording)))
+        ]
+        self._stored_index = review.case.scans.index
         self._shown = [shot for _, shot in self.shots]  # and the clips, once they are planned
         self.redaction = self._shown[0].mode if self._shown else RedactionMode.NONE
 
@@ -167,6 +179,8 @@ class _Draft:
         dossier = self._tables.dossier(
             self.log, self._hashed, self._alterations, redacted=has_boxes
         )
+        records = self._board.inputs.records
+        dossier = with_identification(dossier, records, self._tables, self._stored_index)
         case = replace(dossier.case, signing_key=signing_key, redaction=self.redaction)
         if self._privacy:
             case = replace(case, withheld=True, log_hash=case.shared_log_hash)
@@ -189,7 +203,7 @@ class _Draft:
             last_frame=excerpt.frames[-1],
             name=name,
             sha256=digest,
-            form=form or "redacted" * bool(excerpt.masks),
+            form=form or ", ".join(["redacted"] * bool(excerpt.masks) + excerpt.alterations),
         )
 
     def write_report(self, path: Path, dossier: Dossier, progress: Progress) -> None:
@@ -209,6 +223,7 @@ class _Draft:
             for clips in [plan_clips(subject, style)]
             for place, clip in enumerate(clips, 1)
         ]
+        planned = [(label, *it) for label, name, clip in planned for it in _versions(name, clip)]
         self._shown += [excerpt for *_, clip in planned for excerpt in clip.excerpts]
         gate.check(self._shown)
         rows, logged = [], []
@@ -255,6 +270,13 @@ def _pictures_of(mark: Mark, subject: Sequence[Excerpt]) -> list[Excerpt]:
     return readable or stills.telling_frames(subject, from_first=mark.kind is MarkKind.BOOKMARK)
 
 
+def _versions(name: str, clip: Clip) -> Iterator[tuple[str, Clip]]:
+    """Pointers cover part of the picture, so a package also has the clip without them."""
+    yield name, clip.untouched()
+    if clip.has_pointers:
+        yield f"{name.removesuffix('.mp4')}-pointers.mp4", clip
+
+
 def _clips_in(log: Sequence[Entry]) -> Iterable[dict[str, Any]]:
     """Each once, however often the same file was written. An altered entry is not believed."""
     clips = []
@@ -271,6 +293,7 @@ def _form(clip: dict[str, Any]) -> str:
         "the recorder's own video" if clip["original"] else "re-encoded",
         "redacted" * clip["redacted"],
         "unredacted" * (clip.get("redaction") == RedactionMode.IGNORED),
+        "with pointers" * clip.get("pointers", False),
         "captioned" * clip["caption"],
         "sound removed" * (not clip["sound"]),
         "sound partly muted" * clip.get("muted", False),
