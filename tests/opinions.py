@@ -29,10 +29,14 @@ def opinionated_model():
 
 def install_stand_in(monkeypatch, answer):
     """`answer` gives YES or NO for some frames. It runs only in this process."""
-    built = store.location(XCLIP)
+    monkeypatch.setattr(runtime, "run", lambda network, frames: {"video": answer(frames)})
+    return seem_installed(XCLIP)
+
+
+def seem_installed(network):
+    built = store.location(network)
     built.mkdir(parents=True)
     for name in (store.GRAPH, store.WEIGHTS):
         (built / name).write_bytes(b"stand-in")
     (built / store.HASHES).write_bytes(store.list_hashes(built))
-    monkeypatch.setattr(runtime, "run", lambda network, frames: {"video": answer(frames)})
     return built

@@ -152,7 +152,7 @@ def test_what_is_saved_is_what_the_editor_showed_and_the_log_leads_to_it(
     again = reel_of(review, (keys[0], 0, 3), (keys[1], 0, 3))
     for piece in again.pieces:
         for position in piece.positions:
-            stored = [it.box_at(position - piece.offset) for it in piece.saved_masks().values()]
+            stored = [it.box_at(position - piece.offset) for it in piece.saved_masks.values()]
             for shown in filter(None, (mask.box_at(position) for mask in masks)):
                 assert any(box == pytest.approx(shown, abs=1) for box in filter(None, stored))
     assert again.muted == (seen,)

@@ -79,6 +79,16 @@ def clip(
     reference: Reference = "",
     sound: Sound = None,
     unredacted: Unredacted = False,
+    hide: Annotated[
+        bool,
+        Option("--hide-people", help="Cover everyone whom a network finds. No person checks it."),
+    ] = False,
+    heads_only: Annotated[
+        bool, Option("--heads-only", help="With --hide-people: cover heads, not whole figures.")
+    ] = False,
+    vehicles: Annotated[
+        bool, Option("--and-vehicles", help="With --hide-people: cover vehicles too.")
+    ] = False,
     overwrite: Overwrite = False,
     number: Numbered = 1,
 ) -> None:
@@ -87,12 +97,17 @@ def clip(
     from affray.export.clips import plan_clip
     from affray.export.destination import Destination
     from affray.export.exhibit import Style
+    from affray.export.finding import Hiding
     from affray.workflows.exporting import export_clip
+    from affray.workflows.hiding import hide_people
 
     if end <= start and not next_file:
         raise typer.BadParameter("--to must be later than --from.")
-    if original and (caption or next_file):
-        raise typer.BadParameter("--original goes with neither --caption nor --into.")
+    if original and (caption or next_file or hide):
+        raise typer.BadParameter("--original goes with none of --caption, --into, --hide-people.")
+    if (heads_only or vehicles) and not hide:
+        raise typer.BadParameter("--heads-only and --and-vehicles need --hide-people.")
+    to = Destination(output, overwrite)
     files = [file, next_file] if next_file else [file]
     with opened(files, case, camera, reference, unredacted, number, pointers) as (review, exhibits):
         spans = [Span(start, exhibits[0].index.duration), Span(0, end)]
@@ -100,9 +115,13 @@ def clip(
         excerpts = [exhibit.during(span) for exhibit, span in zip(exhibits, spans, strict=True)]
         plan = plan_clip(excerpts, Style(caption=caption, sound=sound, original=original))
         gate.check(plan.excerpts)
+        if hide:
+            to.check(plan.suffixes, files)  # before the long wait
+            with progress_bar() as progress:
+                plan = hide_people(plan, Hiding(heads_only, vehicles), progress)
         typer.echo("\n".join(plan.statement()))
         with progress_bar() as progress:
-            digest = export_clip(review, plan, Destination(output, overwrite), progress)
+            digest = export_clip(review, plan, to, progress)
     typer.echo(f"{digest}  {output}")
     exit_if_altered(case)
 

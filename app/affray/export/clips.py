@@ -72,7 +72,7 @@ class Clip:
 
     def redaction_statement(self) -> str:
         words = redaction_statement(self.excerpts)
-        if self.mode is not RedactionMode.APPLIED or not self.has_sound:
+        if not self.excerpts[0].exhibit.redaction.hides or not self.has_sound:
             return words
         if self.mutes:
             return f"{words} The sound is kept, except where it is muted."

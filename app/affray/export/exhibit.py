@@ -19,6 +19,7 @@ from affray.export.redaction import Mask, Redaction, RedactionMode
 from affray.export.treating import check_treatment, view_of
 from affray.footage.index import Index
 
+UNCHECKED = "people hidden automatically, and not checked by any person"
 LEAD_SECONDS = 3.0  # the default in the export dialogs
 
 
@@ -75,6 +76,7 @@ class Exhibit:
         words = [self.reference, self.camera, ", ".join(remarks)]
         if self.clock and (error := self.clock.error):
             words.append(f"clock corrected by {'-' if error > 0 else '+'}{format_time(abs(error))}")
+        words.append(UNCHECKED * self.redaction.unchecked)
         return Caption("  ·  ".join(filter(None, words)), width)
 
     def clock_line(self, time: float) -> str:
@@ -181,6 +183,13 @@ def merged(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
 
 def redaction_statement(excerpts: Sequence[Excerpt]) -> str:
     """What an export of these frames does about redaction, for the user to read."""
+    if excerpts[0].exhibit.redaction.unchecked:
+        ignored = "The case's redactions are left off. " * (
+            excerpts[0].mode is RedactionMode.IGNORED
+        )
+        boxes = "Boxes cover the people whom a network found."
+        found = boxes if any(it.masks for it in excerpts) else "The network found nobody to hide."
+        return f"{ignored}{found} No person has checked it, so someone may still be visible."
     if excerpts[0].mode is RedactionMode.NONE:
         return "Nothing is redacted."
     if excerpts[0].mode is RedactionMode.IGNORED:

@@ -21,7 +21,7 @@ from affray.core.treatment import UNTOUCHED, Treatment
 from affray.export.caption import Caption
 from affray.export.exhibit import Excerpt, Exhibit, merged
 from affray.export.pointers import draw_pointers
-from affray.export.redaction import RedactionMode, fill
+from affray.export.redaction import fill
 from affray.export.treating import treat
 from affray.footage import copying, cutting
 from affray.footage.copying import CONTAINERS
@@ -112,7 +112,7 @@ def check(excerpts: Sequence[Excerpt]) -> None:
 
 def keeps_sound(excerpts: Iterable[Excerpt], asked: bool | None) -> bool:
     """A voice can give away what a box hides, so a redacted clip has sound only if asked."""
-    return all(it.mode is not RedactionMode.APPLIED for it in excerpts) if asked is None else asked
+    return not any(it.exhibit.redaction.hides for it in excerpts) if asked is None else asked
 
 
 def frames(shots: Sequence[Excerpt]) -> Iterator[ClearedFrame]:

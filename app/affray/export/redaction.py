@@ -1,12 +1,10 @@
 """Boxes that hide part of the picture, and what an export is to do about a case's redactions."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -45,8 +43,13 @@ class Mask:
     def within(self, bounds: range) -> Self:
         """The part on some frames, which it must overlap. Keys outside move to its ends."""
         frames = overlap(self.frames, bounds)
-        numbers = {min(max(number, frames[0]), frames[-1]) for number in self.keys}
+        first, last = frames[0], frames[-1]
+        numbers = {min(max(number, first), last) for number in self.keys}
         return replace(self, keys={it: self._interpolated(it) for it in numbers}, frames=frames)
+
+    def cut(self, positions: range, first: int) -> Self:
+        """The part on some positions, which it must overlap, numbered anew from `first`."""
+        return self.within(positions).shifted(first - positions.start)
 
     def pinned(self) -> Self:
         """The same box with a key at each end, so that an edit beyond them cannot move it."""
@@ -57,12 +60,11 @@ class Mask:
         """The frames on which both fill the same box."""
         if not (shared := overlap(self.frames, other.frames)):
             return ()
-        bends = sorted(
-            {shared[0], shared[-1], *filter(shared.__contains__, {*self.keys, *other.keys})}
-        )
-        same = {number for number in bends if self.box_at(number) == other.box_at(number)}
-        between = (range(one, two) for one, two in pairwise(bends) if {one, two} <= same)
-        return union([*between, *(range(number, number + 1) for number in same)])
+        ends = shared[0], shared[-1]
+        bends = np.unique(np.concatenate([ends, self._table[0], other._table[0]]).clip(*ends))
+        same = (self._sides(bends) == other._sides(bends)).all(axis=0)
+        edges = np.flatnonzero(np.diff(same, prepend=False, append=False)).reshape(-1, 2)
+        return union(range(int(bends[start]), int(bends[stop - 1]) + 1) for start, stop in edges)
 
     def shifted(self, by: int) -> Self:
         keys = {number + by: box for number, box in self.keys.items()}
@@ -70,7 +72,7 @@ class Mask:
 
     def saved(self, shape: Shape) -> SavedMask:
         """`shape` is how the recording was shown while the box was drawn."""
-        keys = tuple(Key(number, *self.keys[number]) for number in self._numbers)
+        keys = tuple(Key(number, *self.keys[number]) for number in sorted(self.keys))
         return SavedMask(keys, self.frames, shape.size, shape.rotation)
 
     @classmethod
@@ -81,14 +83,19 @@ class Mask:
         return cls(keys, saved.frames)
 
     def _interpolated(self, number: int) -> Box:
-        after = bisect_left(self._numbers, number)
-        near = self._numbers[max(after - 1, 0) : after + 1]
-        sides = zip(*(self.keys[key] for key in near), strict=True)
-        return Box(*(round(np.interp(number, near, side)) for side in sides))
+        return self.keys.get(number) or Box(*self._sides(number).tolist())
+
+    def _sides(self, numbers: int | np.ndarray) -> np.ndarray:
+        """The box on one frame or on n: shape (4,) or (4, n)."""
+        keyed, *sides = self._table
+        return np.round([np.interp(numbers, keyed, side) for side in sides]).astype(int)
 
     @cached_property
-    def _numbers(self) -> list[int]:
-        return sorted(self.keys)
+    def _table(self) -> np.ndarray:
+        """The keys in order, as rows of frame, x, y, width and height."""
+        return np.array(
+            [(number, *box) for number, box in sorted(self.keys.items())], float
+        ).T.copy()
 
 
 class RedactionMode(StrEnum):
@@ -101,12 +108,17 @@ class RedactionMode(StrEnum):
 
 @dataclass(frozen=True)
 class Redaction:
-    """What is to be hidden in one recording. Unless it is applied, it holds only its mode."""
+    """What is to be hidden in one recording. It holds the case's part only if that is applied."""
 
     mode: RedactionMode = RedactionMode.NONE
     masks: tuple[Mask, ...] = ()
     cleared: Runs = ()
     muted: Runs = ()
+    unchecked: bool = False  # a network has added boxes for this export, and nobody has seen them
+
+    @property
+    def hides(self) -> bool:
+        return self.mode is RedactionMode.APPLIED or self.unchecked
 
 
 def uncovered(before: Iterable[Mask], after: Sequence[Mask]) -> Runs:

@@ -7,6 +7,7 @@ The editor works in positions alone, so a box can cross a file join. Nothing off
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -44,8 +45,9 @@ class Piece:
     def cut(self, masks: Iterable[Mask]) -> list[Mask]:
         """What lies on this piece of some masks, by frame number instead of position."""
         here = (mask for mask in masks if overlap(mask.frames, self.positions))
-        return [mask.within(self.positions).shifted(-self.offset) for mask in here]
+        return [mask.cut(self.positions, self.excerpt.frames.start) for mask in here]
 
+    @cached_property
     def saved_masks(self) -> dict[SavedMask, Mask]:
         """The part of each saved box that lies on this piece, by frame number."""
         shape, frames = self.excerpt.exhibit.index.shape, self.excerpt.frames
@@ -54,7 +56,7 @@ class Piece:
 
     def uncovered_by(self, masks: Iterable[Mask]) -> Runs:
         """The frames on which a saved box would move or go, if these masks were saved."""
-        return uncovered(self.saved_masks().values(), self.cut(masks))
+        return uncovered(self.saved_masks.values(), self.cut(masks))
 
 
 class Marking(NamedTuple):
@@ -62,6 +64,8 @@ class Marking(NamedTuple):
 
     masks: tuple[Mask, ...]
     muted: Runs
+    spared: tuple[Mask, ...] = ()  # boxes of people who stay visible. They are not saved
+    searched: tuple[range, ...] = ()  # the view of each search for people, which ends its clearing
 
 
 class Reel:
@@ -102,7 +106,7 @@ class Reel:
         """What the editor starts from. A box that stops where clearing stopped carries on."""
         masks: list[Mask] = []
         for piece in self.pieces:
-            for part in piece.saved_masks().values():
+            for part in piece.saved_masks.values():
                 self._add_or_join(masks, part.shifted(piece.offset))
         return Marking(tuple(map(self._carried_on, masks)), self.muted)
 
@@ -121,7 +125,12 @@ class Reel:
             RedactionEdit(
                 recording,
                 *_box_changes(pieces, marking.masks),
-                withdrawn=union(run for it in pieces for run in it.uncovered_by(marking.masks)),
+                withdrawn=union(
+                    [
+                        *_frames(pieces, marking.searched),
+                        *(run for it in pieces for run in it.uncovered_by(marking.masks)),
+                    ]
+                ),
                 cleared=_frames(pieces, [*seen, *unseen]),
                 unseen=_frames(pieces, unseen),
                 muted=_frames(pieces, muted),
@@ -192,10 +201,11 @@ def _box_changes(
     added: list[Mask] = []
     edited: dict[SavedMask, list[range]] = {}
     for piece in pieces:
-        before, now = piece.saved_masks(), piece.cut(masks)
-        added += [it for it in now if it.pinned() not in map(Mask.pinned, before.values())]
-        for box, part in before.items():
-            if part.pinned() not in map(Mask.pinned, now):
+        before, now = piece.saved_masks, piece.cut(masks)
+        were, are = ([mask.pinned() for mask in group] for group in (before.values(), now))
+        added += [mask for mask, pinned in zip(now, are, strict=True) if pinned not in were]
+        for (box, part), pinned in zip(before.items(), were, strict=True):
+            if pinned not in are:
                 edited.setdefault(box, []).append(part.frames)
     for box, parts in edited.items():
         added += map(Mask.load(box, shape).within, without([box.frames], parts))

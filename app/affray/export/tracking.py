@@ -7,7 +7,9 @@ import cv2
 import numpy as np
 
 from affray.core.geometry import Box
+from affray.export.exhibit import Excerpt
 from affray.export.reel import Reel
+from affray.footage.picture import Picture
 from affray.footage.reader import Reader
 
 BLOCK = 25  # frames
@@ -38,16 +40,16 @@ def follow(box: Box, pictures: Iterable[tuple[int, np.ndarray]]) -> Iterator[tup
         if move is None:
             return
         middle += move
-        colours = _colours(after, middle)
-        first = colours if first is None else first
-        if np.sqrt(first * colours).sum() < MIN_LIKENESS:  # it has slid onto something else
+        now = colours(after, middle)
+        first = now if first is None else first
+        if likeness(first, now) < MIN_LIKENESS:  # it has slid onto something else
             return
         before = after
         x, y = middle[0] - size / 4
         yield number, Box(round(x), round(y), box.width, box.height)
 
 
-def fewest_keys(path: Mapping[int, Box]) -> dict[int, Box]:
+def fewest_keys(path: Mapping[int, Box], tolerance: float = KEY_TOLERANCE) -> dict[int, Box]:
     """Drop the boxes that interpolating between the others would give anyway (Douglas-Peucker)."""
     numbers = np.array(sorted(path))
     boxes = np.array([path[number] for number in numbers])
@@ -56,9 +58,27 @@ def fewest_keys(path: Mapping[int, Box]) -> dict[int, Box]:
         rows = sorted(kept)
         glide = np.column_stack([np.interp(numbers, numbers[rows], side) for side in boxes[rows].T])
         errors = np.abs(glide - boxes).max(axis=1)
-        if errors.max() <= KEY_TOLERANCE:
+        if errors.max() <= tolerance:
             return {number: path[number] for number in numbers[rows].tolist()}
         kept.add(int(errors.argmax()))
+
+
+def colours(picture: np.ndarray, area: np.ndarray) -> np.ndarray:
+    """The share of an area that each of 64 colours takes."""
+    pixels = _crop(picture, area)[0].reshape(-1, 3) // 64
+    return np.bincount(pixels @ [16, 4, 1], minlength=64) / max(len(pixels), 1)
+
+
+def likeness(one: np.ndarray, other: np.ndarray) -> float:
+    """Of two sets of `colours`, from 0 to 1."""
+    return float(np.sqrt(one * other).sum())
+
+
+def every_picture(excerpts: Iterable[Excerpt]) -> Iterator[Picture]:
+    """For finding boxes: these have not passed the gate. A damaged frame raises an error."""
+    for excerpt in excerpts:
+        with Reader(excerpt.exhibit.index) as reader:
+            yield from map(reader.picture, excerpt.frames)
 
 
 def _pictures(reel: Reel, positions: range) -> Iterator[tuple[int, np.ndarray]]:
@@ -101,12 +121,6 @@ def _best_match(before: np.ndarray, after: np.ndarray, area: np.ndarray) -> np.n
     reach = 2 * sides.min() + 8
     around, near = _crop(after, area + np.array([[-reach], [reach]]))
     return near + cv2.minMaxLoc(cv2.matchTemplate(around, sought, cv2.TM_SQDIFF))[2] - start
-
-
-def _colours(picture: np.ndarray, area: np.ndarray) -> np.ndarray:
-    """The share of an area that each of 64 colours takes."""
-    pixels = _crop(picture, area)[0].reshape(-1, 3) // 64
-    return np.bincount(pixels @ [16, 4, 1], minlength=64) / max(len(pixels), 1)
 
 
 def _crop(picture: np.ndarray, area: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -145,6 +145,7 @@ def clip_details(clip: Clip) -> dict[str, Any]:
         "redaction": clip.mode,
         "sound": not clip.drops_sound,
         "muted": clip.mutes,
+        "unchecked": clip.excerpts[0].exhibit.redaction.unchecked,
         "pointers": clip.has_pointers,
     }
 

@@ -19,7 +19,7 @@ from affray.export.clips import Clip, plan_clips
 from affray.export.consistency import ASSEMBLED
 from affray.export.destination import Destination, check_folder, new_folder
 from affray.export.dossier import Dossier, ExportRow, write_tables
-from affray.export.exhibit import PLAIN, Excerpt, Exhibit, Style
+from affray.export.exhibit import PLAIN, UNCHECKED, Excerpt, Exhibit, Style
 from affray.export.identification import with_identification
 from affray.export.kept import kept_shot, with_untouched
 from affray.export.privacy import Privacy
@@ -292,6 +292,7 @@ def _form(clip: dict[str, Any]) -> str:
     words = [
         "the recorder's own video" if clip["original"] else "re-encoded",
         "redacted" * clip["redacted"],
+        UNCHECKED * clip.get("unchecked", False),
         "unredacted" * (clip.get("redaction") == RedactionMode.IGNORED),
         "with pointers" * clip.get("pointers", False),
         "captioned" * clip["caption"],

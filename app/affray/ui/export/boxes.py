@@ -1,6 +1,6 @@
 """The boxes and muted stretches in the redaction editor, with undo and redo."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 from weakref import proxy
@@ -51,8 +51,10 @@ class Boxes:
         return _in_view(self.marking.masks, self.view)
 
     def at(self, position: int) -> dict[int, Box]:
-        masks = enumerate(self.marking.masks)
-        return {place: box for place, mask in masks if (box := mask.box_at(position))}
+        return _at(self.marking.masks, position)
+
+    def spared_at(self, position: int) -> dict[int, Box]:
+        return _at(self.marking.spared, position)
 
     def is_muted(self, position: int) -> bool:
         return any(position in run for run in self.marking.muted)
@@ -69,6 +71,21 @@ class Boxes:
         """A new box is on every frame of the view until the reviewer says otherwise."""
         masks = self.marking.masks
         self._set_masks((*masks, Mask({position: box}, self.view)), len(masks))
+
+    def add_found(self, found: Sequence[Mask]) -> None:
+        """What a search of the whole view gave, with frames numbered from the view's start."""
+        marking, view = self.marking, self.view
+        masks = (*marking.masks, *(mask.shifted(view.start) for mask in found))
+        self._set(marking._replace(masks=masks, searched=(*marking.searched, view)), -1)
+
+    def spare(self, place: int, start: int = 0) -> None:
+        """Take a box off someone who is to stay visible, from a position on."""
+        masks, taken = _take(self.marking.masks, place, start)
+        self._set(self.marking._replace(masks=masks, spared=(*self.marking.spared, taken)), -1)
+
+    def hide_again(self, place: int, start: int = 0) -> None:
+        spared, taken = _take(self.marking.spared, place, start)
+        self._set(self.marking._replace(masks=(*self.marking.masks, taken), spared=spared), -1)
 
     def move(self, position: int, box: Box) -> None:
         self.follow({position: box})
@@ -109,12 +126,25 @@ class Boxes:
         self._set_masks((*masks[: self.chosen], mask, *masks[self.chosen + 1 :]), self.chosen)
 
     def _set_masks(self, masks: tuple[Mask, ...], chosen: int) -> None:
-        after = _BoxesState(self.marking._replace(masks=masks), self.view, chosen)
-        self.history.push(_BoxEdit(self, after))
+        self._set(self.marking._replace(masks=masks), chosen)
 
     def _set_muted(self, muted: Runs) -> None:
-        after = self.state._replace(marking=self.marking._replace(muted=muted))
-        self.history.push(_BoxEdit(self, after))
+        self._set(self.marking._replace(muted=muted), self.chosen)
+
+    def _set(self, marking: Marking, chosen: int) -> None:
+        self.history.push(_BoxEdit(self, _BoxesState(marking, self.view, chosen)))
+
+
+def _at(masks: Sequence[Mask], position: int) -> dict[int, Box]:
+    return {place: box for place, mask in enumerate(masks) if (box := mask.box_at(position))}
+
+
+def _take(masks: tuple[Mask, ...], place: int, start: int) -> tuple[tuple[Mask, ...], Mask]:
+    """The masks less the part of one from `start` on, and that part."""
+    mask = masks[place]
+    earlier = [mask.within(range(start))] if start > mask.frames.start else []
+    taken = mask.within(range(start, mask.frames.stop))
+    return (*masks[:place], *earlier, *masks[place + 1 :]), taken
 
 
 def _in_view(masks: tuple[Mask, ...], view: range) -> list[int]:

@@ -18,12 +18,14 @@ NUDGES = {
 
 
 class Canvas(PictureWidget):
-    """The left button edits boxes; any other pans."""
+    """The left button edits boxes, or picks people while `picking`; any other pans."""
 
     drawn = Signal(object)
     moved = Signal(object)
     chosen = Signal(int)
     grabbed = Signal()
+    spared = Signal(int, bool)  # a box, and whether only from this frame on
+    hidden_again = Signal(int, bool)
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,6 +33,8 @@ class Canvas(PictureWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self._boxes: dict[int, Box] = {}
+        self._spared: dict[int, Box] = {}
+        self._picking = False
         self._chosen = -1
         self._solid = False
         self._held: QRectF | None = None  # the box being dragged, in picture pixels
@@ -41,12 +45,19 @@ class Canvas(PictureWidget):
         self._boxes, self._chosen, self._solid = boxes, chosen, solid
         self.update()
 
+    def show_spared(self, spared: dict[int, Box], *, picking: bool) -> None:
+        self._spared, self._picking = spared, picking
+        self.setCursor(Qt.CursorShape.PointingHandCursor if picking else Qt.CursorShape.CrossCursor)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or self.image is None:
             super().mousePressEvent(event)
             return
         point = self._in_picture(event.position())
         self.grabbed.emit()
+        if self._picking:
+            self._pick(point, onward=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            return
         under = [key for key, box in self._boxes.items() if QRectF(*box).contains(point)]
         self._sliding = self._new = False
         if (corner := self._opposite_corner(event.position())) is not None:
@@ -61,7 +72,8 @@ class Canvas(PictureWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self._in_picture(event.position())
         if self._held is None:
-            super().mouseMoveEvent(event)
+            if not event.buttons() & Qt.MouseButton.LeftButton:
+                super().mouseMoveEvent(event)
         elif self._sliding:
             self._held.moveTopLeft(point - self._anchor)
         else:
@@ -102,6 +114,22 @@ class Canvas(PictureWidget):
                 painter.drawRect(shown)
                 for corner in _corners(shown) if key == self._chosen else ():
                     painter.fillRect(QRectF(corner.x() - 3, corner.y() - 3, 6, 6), theme.ACCENT)
+            painter.setPen(QPen(theme.GREEN, 2, Qt.PenStyle.DashLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            for box in self._spared.values() if self.image and not self._solid else ():
+                painter.drawRect(self._on_screen(QRectF(*box)))
+
+    def _pick(self, point: QPointF, *, onward: bool) -> None:
+        """Filled boxes go first, so that more clicks take more of them off one person."""
+        for boxes, signal in [(self._boxes, self.spared), (self._spared, self.hidden_again)]:
+            under = [
+                ((area.center() - point).manhattanLength(), key)
+                for key, box in boxes.items()
+                if (area := QRectF(*box)).contains(point)
+            ]
+            if under:
+                signal.emit(min(under)[1], onward)
+                return
 
     def _opposite_corner(self, position: QPointF) -> QPointF | None:
         """If `position` is on a handle of the chosen box, the corner across from it."""

@@ -11,13 +11,15 @@ from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.progress import Progress
 from affray.core.runs import Runs, union, without
-from affray.export.redaction import uncovered
+from affray.export.finding import Hiding, find_masks
+from affray.export.redaction import Mask, uncovered
 from affray.export.reel import Reel
 from affray.export.tracking import track
 from affray.review.redacting import save_edits
 from affray.review.session import Review
 from affray.ui.export.boxes import Boxes
 from affray.ui.export.canvas import Canvas
+from affray.ui.export.hiding import HideDialog
 from affray.ui.export.transport import Transport
 from affray.ui.export.view_list import ViewList
 from affray.ui.messages import ask, complain, confirm, first_lines
@@ -28,6 +30,10 @@ from affray.ui.widgets import ElidedLabel, button, column, label, row
 HINT = (
     "Drag to draw a box. Moving it on another frame sets a key, and the box moves smoothly "
     "between keys. Play every view: saving clears the frames that you have seen for export."
+)
+PICKING_HINT = (
+    "Click each box that covers someone who stays visible, or a green one to fill it again. "
+    "Shift+click acts from this frame on. V goes back to correcting boxes. Then play the view."
 )
 OVERTAKEN = (
     "Your boxes are saved. Another window changed a box while you worked, so you have not "
@@ -47,9 +53,10 @@ class Editor(QDialog):
         self._still_cleared = reel.cleared
         self.position = (self._unchecked() or [reel.positions])[0].start  # of the frame on show
         self.boxes.enter(reel.view_at(self.position))
-        self._tracker: BackgroundTask | None = None
+        self._task: BackgroundTask | None = None
         self._path: dict[int, Box] = {}  # what the tracker has found so far
         self._goal = 0
+        self._searched = range(0)  # the view in which people are being found
         self.heading = ElidedLabel(role="heading")
         self.canvas = Canvas()
         self.transport = Transport(reel, self.position)
@@ -57,6 +64,8 @@ class Editor(QDialog):
         self.list = QListWidget()
         self.list.setAccessibleName("Boxes")
         self.solid = QCheckBox("Show as exported")
+        self.picking = QCheckBox("Click who stays visible")
+        self.picking.setToolTip("V")
         self.status = label(role="muted", wrap=True)
         self.warning = label(role="warning", wrap=True)
         self.buttons: dict[str, QPushButton] = {}
@@ -86,8 +95,8 @@ class Editor(QDialog):
         ask(self, "Save", question, answers)
 
     def reject(self) -> None:
-        if self._tracker:
-            self._tracker.cancel()
+        if self._task:
+            self._task.cancel()
             self._warn("")
         elif self.boxes.edited:
             discard = partial(self.done, QDialog.DialogCode.Rejected)
@@ -122,6 +131,7 @@ class Editor(QDialog):
 
         boxes = self.boxes
         tools = [
+            [command("Hide everyone…", "H", lambda: HideDialog(self, self._find_people).open())],
             [
                 command("New box", "N", self._add_in_middle),
                 command("Delete box", "Del", boxes.delete),
@@ -150,7 +160,7 @@ class Editor(QDialog):
         side.setFixedWidth(290)
         rows = (row(*buttons) for buttons in tools)
         lists = label("Views", "heading"), self.views, label("Boxes", "heading"), self.list
-        side.setLayout(column(*lists, *rows, self.solid))
+        side.setLayout(column(*lists, *rows, self.picking, self.solid))
         player = column(self.heading, self.canvas, self.transport)
         player.setStretchFactor(self.canvas, 1)
         foot = row(
@@ -167,6 +177,10 @@ class Editor(QDialog):
         self.canvas.drawn.connect(lambda box: self._edit(self.boxes.add, self.position, box))
         self.canvas.moved.connect(lambda box: self._edit(self.boxes.move, self.position, box))
         self.canvas.chosen.connect(self._choose)
+        self.canvas.spared.connect(partial(self._pick, self.boxes.spare))
+        self.canvas.hidden_again.connect(partial(self._pick, self.boxes.hide_again))
+        self.picking.toggled.connect(lambda: self._edit(self.canvas.setFocus))
+        QShortcut(QKeySequence("V"), self, self.picking.click)
         self.canvas.grabbed.connect(self.transport.pause)
         self.list.currentRowChanged.connect(lambda row: self._choose(self.boxes.in_view()[row]))
         self.views.picked.connect(self._go_to)
@@ -185,12 +199,16 @@ class Editor(QDialog):
         self._refresh()
 
     def _apply(self, edit: Callable[[], object]) -> None:
-        """Frames on which the edit moves or removes a box have to be seen again."""
-        before = self.boxes.marking.masks
+        """Frames have to be seen again where an edit moves or removes a box, or finds people."""
+        before = self.boxes.marking
         edit()
-        after, on_show = self.boxes.marking.masks, range(self.position, self.position + 1)
-        self._seen = without(self._seen, without(uncovered(before, after), [on_show]))
-        self._still_cleared = self.reel.still_cleared(after)
+        after, on_show = self.boxes.marking, range(self.position, self.position + 1)
+        changed = [*uncovered(before.masks, after.masks), *after.searched[len(before.searched) :]]
+        self._seen = without(self._seen, without(changed, [on_show]))
+        self._still_cleared = without(self.reel.still_cleared(after.masks), after.searched)
+
+    def _pick(self, change: Callable[[int, int], None], place: int, onward: bool) -> None:
+        self._edit(change, place, self.position if onward else 0)
 
     def _go_to(self, position: int) -> None:
         self.transport.pause()
@@ -224,6 +242,7 @@ class Editor(QDialog):
         muted = "muted" * boxes.is_muted(self.position)
         words = filter(None, [exhibit.camera, exhibit.index.path.name, muted])
         self.heading.setText("  ·  ".join(words))
+        self.canvas.show_spared(boxes.spared_at(self.position), picking=self.picking.isChecked())
         self.canvas.show_boxes(shown, boxes.chosen, solid=self.solid.isChecked())
         checked = union([*self._still_cleared, *self._seen])
         self.transport.bar.show_marks(boxes.mask, checked, boxes.marking.muted)
@@ -237,9 +256,10 @@ class Editor(QDialog):
         self._enable(has_sound=bool(exhibit.index.format.sound))
 
     def _enable(self, *, has_sound: bool) -> None:
-        boxes, mask, idle = self.boxes, self.boxes.mask, self._tracker is None
+        boxes, mask, idle = self.boxes, self.boxes.mask, self._task is None
         on_show = bool(mask and self.position in mask.frames)
         able = {
+            "Hide everyone…": True,
             "New box": True,
             "Save": True,
             "Undo": boxes.history.canUndo(),
@@ -253,7 +273,7 @@ class Editor(QDialog):
         for text, widget in self.buttons.items():
             widget.setEnabled(text == "Cancel" or (idle and able.get(text, mask is not None)))
         self.buttons["Cancel"].setText("Cancel" if idle else "Stop")
-        for view in (self.canvas, self.views, self.list, self.transport):
+        for view in (self.canvas, self.views, self.list, self.picking, self.transport):
             view.setEnabled(idle)
 
     def _track(self, way: int) -> None:
@@ -269,12 +289,38 @@ class Editor(QDialog):
                 progress(len(path) / len(positions), "Tracking")
 
         self.status.setText("Tracking. Esc stops it.")
-        self._tracker = BackgroundTask(self, follow)
-        self._tracker.progressed.connect(self._show_tracked)
-        self._tracker.succeeded.connect(self._warn_if_lost)
-        self._tracker.failed.connect(self._warn)
-        self._tracker.finished.connect(self._finish_tracking)
-        self._tracker.start()
+        self._start(follow, self._show_tracked, self._warn_if_lost)
+
+    def _find_people(self, hiding: Hiding) -> None:
+        self._searched = self.boxes.view
+        work = partial(find_masks, self.reel.excerpts([self._searched]), hiding)
+        self._show_search(0.0)
+        self._start(work, self._show_search, self._add_found)
+        self._refresh()
+
+    def _show_search(self, done: float) -> None:
+        self.status.setText(f"Finding people: {done:.0%}. Esc stops it.")
+
+    def _add_found(self, found: list[Mask]) -> None:
+        if found:
+            self.boxes.enter(self._searched)
+            self.picking.setChecked(True)
+            self._edit(self.boxes.add_found, found)
+        else:
+            self._warn("The network found nobody in this view. Play it, and box anyone by hand.")
+
+    def _start(
+        self,
+        work: Callable[[Progress], object],
+        progressed: Callable[..., None],
+        succeeded: Callable[..., None],
+    ) -> None:
+        self._task = BackgroundTask(self, work)
+        self._task.progressed.connect(progressed)
+        self._task.succeeded.connect(succeeded)
+        self._task.failed.connect(self._warn)
+        self._task.finished.connect(self._finish_task)
+        self._task.start()
 
     def _show_tracked(self) -> None:
         self.transport.bar.setValue([self.position, *self._path][-1])
@@ -287,12 +333,13 @@ class Editor(QDialog):
         """A warning takes the place of the hint."""
         self.warning.setText(words)
         self.warning.setVisible(bool(words))
-        self.status.setText(HINT)
+        self.status.setText(PICKING_HINT if self.picking.isChecked() else HINT)
         self.status.setVisible(not words)
 
-    def _finish_tracking(self) -> None:
+    def _finish_task(self) -> None:
         self._show_tracked()
         self._apply(partial(self.boxes.follow, self._path))
-        self._tracker, self._path = None, {}
+        self._task, self._path = None, {}
+        self._warn(self.warning.text())
         self._refresh()
         self.canvas.setFocus()
