@@ -1,8 +1,10 @@
 """What a case stores to show who is who: named people, pointers and kept stills."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from affray.case.redactions import SavedMask
 from affray.core.treatment import Tone
@@ -32,6 +34,13 @@ class SavedPointer:
     path: SavedMask  # a box around what it points at, on each of its frames
     person: str = ""  # an id
     wording: str = ""  # shown after the person's name, if there is one
+
+
+class Pointing(NamedTuple):
+    """All of a case's pointers and people, by id."""
+
+    pointers: Mapping[str, SavedPointer]
+    people: Mapping[str, NamedPerson]
 
 
 @dataclass(frozen=True)

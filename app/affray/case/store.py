@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from affray.case import audit
 from affray.case.database import Database
+from affray.case.identification import NamedPerson, Pointing, SavedPointer
 from affray.case.records import (
     STORED_KINDS,
     Camera,
@@ -100,6 +101,10 @@ class Records:
     @property
     def marks(self) -> Mapping[str, Mark]:
         return self.of(Mark)
+
+    @property
+    def pointing(self) -> Pointing:
+        return Pointing(self.of(SavedPointer), self.of(NamedPerson))
 
     @property
     def left_out(self) -> LeftOut:

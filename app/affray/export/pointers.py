@@ -11,8 +11,7 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from affray.case.identification import NamedPerson, PointerKind, SavedPointer
-from affray.case.store import Records
+from affray.case.identification import NamedPerson, PointerKind, Pointing
 from affray.core.geometry import Box
 from affray.export.redaction import Mask
 from affray.export.typesetting import typeset
@@ -52,14 +51,19 @@ class Pointer:
     def of(cls, kind: PointerKind, path: Mask, person: NamedPerson | None, wording: str) -> Self:
         if person is None:
             return cls(kind, path, "", wording)
-        return cls(kind, path, person.person_name, wording, PALETTE[person.place % len(PALETTE)])
+        return cls(kind, path, person.person_name, wording, colour_of(person.place))
 
 
-def pointers_of(records: Records, recording: str, shape: Shape) -> tuple[Pointer, ...]:
-    people = records.of(NamedPerson)
+def colour_of(place: int) -> Colour:
+    """Of the person at that place among a case's people."""
+    return PALETTE[place % len(PALETTE)]
+
+
+def pointers_of(pointing: Pointing, recording: str, shape: Shape) -> tuple[Pointer, ...]:
+    pointers, people = pointing
     return tuple(
         Pointer.of(it.kind, Mask.load(it.path, shape), people.get(it.person), it.wording)
-        for it in records.of(SavedPointer).values()
+        for it in pointers.values()
         if it.recording == recording
     )
 

@@ -25,6 +25,7 @@ class Actions:
         self._search()
         self._play()
         self._view()
+        self._identify()
         self._learn()
         self._help()
         for name, action in vars(self).items():
@@ -144,7 +145,7 @@ class Actions:
         names = ["One camera", "Two cameras", "Three cameras", "Four cameras"]
         self.views = [self._add(name, str(n), toggle=True) for n, name in enumerate(names, 1)]
         self._separate()
-        self.boxes = self._add("Box and zones", "V", icon="vector-square", toggle=True)
+        self.boxes = self._add("Box, zones and pointers", "V", icon="vector-square", toggle=True)
         self.boxes.setChecked(True)
         self.foreground = self._add("Foreground", "Shift+V", icon="blur", toggle=True)
         self.adjust = self._add("Brightness and contrast…", "Ctrl+B", icon="brightness-6")
@@ -156,6 +157,14 @@ class Actions:
         self.zoom_in = self._add("Zoom in on the timeline", "+", "=", icon="magnify-plus-outline")
         self.zoom_out = self._add("Zoom out of the timeline", "-", icon="magnify-minus-outline")
         self.zoom_fit = self._add("Whole timeline", "0", icon="arrow-expand-horizontal")
+
+    def _identify(self) -> None:
+        self._begin("&Identify")
+        self.make_still = self._add("Make an identification still…", "Shift+S", icon="crop")
+        self.kept_stills = self._add("Kept stills, and appeal sheet…", "Ctrl+Shift+S")
+        self._separate()
+        self.point = self._add("Point at someone…", "W", icon="arrow-bottom-left-thick")
+        self.named_people = self._add("People…", "Shift+W", icon="account-outline")
 
     def _learn(self) -> None:
         self._begin("&Learn")

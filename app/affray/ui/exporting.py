@@ -33,11 +33,6 @@ def bind_exports(
             linked = [it.parts for it in review.board.views(item)] if item else []
             redact(parent, review, [places, *linked])
 
-    def still() -> None:
-        from affray.ui.export.still import StillDialog
-
-        StillDialog(parent, review, *playhead.moment).open()
-
     def report() -> None:
         from affray.ui.export.report import ReportDialog
 
@@ -51,7 +46,6 @@ def bind_exports(
     exports = {
         actions.export_clip: clip,
         actions.redact: redaction,
-        actions.export_still: still,
         actions.export_report: report,
         actions.export_package: package,
     }

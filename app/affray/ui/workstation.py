@@ -15,6 +15,7 @@ from affray.ui.dialogs.details import DetailsDialog
 from affray.ui.dialogs.line_up import line_up
 from affray.ui.exporting import bind_exports
 from affray.ui.footage_list import FootageList
+from affray.ui.identify.binding import bind_identification
 from affray.ui.messages import choose_files, choose_folder, complain, first_lines, inform
 from affray.ui.notices import Notices
 from affray.ui.player.controls import Controls
@@ -129,6 +130,7 @@ class Workstation(QWidget):
         self.search_card.presented.connect(lambda: self.tabs.setCurrentWidget(self.queue))
         self.wall.double_clicked.connect(self._double_click)
         bind_exports(self.controller, self.playhead, self.selection, actions)
+        bind_identification(self.controller, self.playhead, self.selection, self.wall, actions)
         actions.bind(
             {
                 actions.details: lambda: DetailsDialog(self, self.controller).open(),

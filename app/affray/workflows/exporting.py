@@ -57,7 +57,9 @@ def case_exhibit(
         recording=recording,
         redaction=read_redaction(),
         read_redaction=read_redaction,
-        pointers=pointers_of(board.inputs.records, recording, index.shape) if pointers else (),
+        pointers=pointers_of(board.inputs.records.pointing, recording, index.shape)
+        if pointers
+        else (),
     )
 
 

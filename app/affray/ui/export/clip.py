@@ -28,6 +28,7 @@ class ClipDialog(PlannedForm):
         self.lead_in, self.lead_out = self.leads()
         self.sound = self.sound_option("Options")
         self.caption = self.caption_option()
+        self.pointers = self.pointer_option()
         self.redacted = self.redaction_option(self._edit_boxes)
         self.add_plan()
         self.form.currentIndexChanged.connect(self.refresh)
@@ -42,13 +43,15 @@ class ClipDialog(PlannedForm):
             redacted=self.redacted.isChecked(),
             sound=self.sound.choice,
             original=original,
+            pointers=self.pointers.isChecked() and not original,
             lead_in=self.lead_in.value(),
             lead_out=self.lead_out.value(),
         )
 
     def refresh(self) -> None:
         super().refresh()
-        self.caption.setEnabled(not self.chosen_style().original)
+        for option in (self.caption, self.pointers):
+            option.setEnabled(not self.chosen_style().original)
 
     def plan(self, style: Style) -> ExportPlan:
         clip = _plan(self.review, self._places, style)
@@ -69,4 +72,6 @@ class ClipDialog(PlannedForm):
 
 
 def _plan(review: Review, places: Sequence[Place], style: Style) -> Clip:
-    return plan_clip(case_excerpts(review, places, redacted=style.redacted), style)
+    return plan_clip(
+        case_excerpts(review, places, redacted=style.redacted, pointers=style.pointers), style
+    )

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QSettings, QStandardPaths, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
+from affray.case.identification import SavedPointer
 from affray.core.errors import AffrayError
 from affray.core.places import home
 from affray.core.progress import Progress
@@ -76,6 +77,14 @@ class ExportForm(Form):
 
     def caption_option(self, name: str = "") -> QCheckBox:
         return self.option("Add a caption with the case, camera and clock", name=name)
+
+    def pointer_option(self) -> QCheckBox:
+        """It is only on show if the case has a pointer."""
+        has_any = bool(self.review.case.records.of(SavedPointer))
+        box = self.option("Draw the case's pointers", checked=has_any)
+        self.fields.setRowVisible(box, has_any)
+        box.toggled.connect(self.refresh)
+        return box
 
     def sound_option(self, name: str = "") -> SoundOption:
         self._sound = SoundOption()

@@ -1,4 +1,4 @@
-"""Brightness and contrast, which change the view and never an export."""
+"""Brightness and contrast, which change the view, and a still only if the reviewer says so."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QSlider, QWidget
@@ -23,7 +23,7 @@ class AdjustDialog(QDialog):
             slider.valueChanged.connect(self._announce)
             form.addRow(label(name), slider)
             self._sliders.append(slider)
-        note = label("For viewing only: exports stay as recorded.", "muted")
+        note = label("Clips stay as recorded. A still can be as shown.", "muted")
         buttons = row(STRETCH, button("Reset", self._reset), button("Close", self.close))
         self.setLayout(column(form, note, buttons, margin=16, spacing=10))
 

@@ -9,10 +9,13 @@ import cv2
 import numpy as np
 from PySide6.QtGui import QImage
 
+from affray.case.identification import Pointing
 from affray.case.records import Recording
 from affray.core.errors import AffrayError
+from affray.core.geometry import Box
 from affray.core.span import Span
 from affray.core.treatment import Tone
+from affray.export.pointers import draw_pointers, pointers_of
 from affray.footage.index import Index
 from affray.footage.picture import Picture
 from affray.footage.probe import first_picture
@@ -35,6 +38,7 @@ class Appearance(NamedTuple):
     width: int  # of the whole picture, in the screen's pixels
     tone: Tone
     foreground: bool
+    pointing: Pointing | None = None
 
 
 class Request(NamedTuple):
@@ -100,7 +104,7 @@ class Decoder:
         self._coming = []
         if source.recording.facts is None:
             picture = first_picture(source.path, source.recording.overrides, source.recording.track)
-            return Shot(_image(picture, None, appearance), picture.shape.size, Span(0.0, 0.0), None)
+            return Shot(_image(picture, None, request), picture.shape.size, Span(0.0, 0.0), None)
         reader = self.readers.of(source.recording)
         if reader is not self._reader:
             self._reader, self._pictures = reader, {}
@@ -114,7 +118,7 @@ class Decoder:
         while number in self._coming or before.start in self._coming:
             self.read_ahead()
         picture = self._pictures.get(number) or reader.picture(number)  # raises if it is damaged
-        image = _image(picture, self._pictures.get(earlier), appearance)
+        image = _image(picture, self._pictures.get(earlier), request)
         return Shot(image, index.size, index.span_of(range(number, number + 1)), index)
 
     def read_ahead(self) -> bool:
@@ -151,7 +155,8 @@ def _block(index: Index, number: int) -> range:
     return range(start, min(start + length, *(edge for edge in edges if edge > number)))
 
 
-def _image(picture: Picture, earlier: Picture | None, appearance: Appearance) -> QImage:
+def _image(picture: Picture, earlier: Picture | None, request: Request) -> QImage:
+    appearance = request.appearance
     width, height = picture.full_size
     scale = min(1.0, appearance.width / width)
     rgb = picture.rgb((max(1, round(width * scale)), max(1, round(height * scale))))
@@ -164,4 +169,7 @@ def _image(picture: Picture, earlier: Picture | None, appearance: Appearance) ->
         )
         weight = cv2.resize(compare(*map(detail, pair)).change, rgb.shape[1::-1]) / np.float32(400)
         rgb = cv2.blendLinear(rgb, np.full_like(rgb, _FOREGROUND_TINT), 1 - weight, weight)
+    if appearance.pointing:
+        pointers = pointers_of(appearance.pointing, request.source.id, picture.shape)
+        rgb = draw_pointers(rgb, pointers, picture.number, Box(0, 0, *picture.shape.size))
     return to_image(rgb)

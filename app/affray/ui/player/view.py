@@ -4,6 +4,7 @@ import time
 
 from PySide6.QtCore import Signal
 
+from affray.case.identification import Pointing
 from affray.core.timecode import format_time
 from affray.core.treatment import Tone
 from affray.footage.index import Index
@@ -23,6 +24,7 @@ class View(PictureWidget):
         super().__init__()
         self.tone = Tone()
         self.foreground = False
+        self.pointing: Pointing | None = None
         self.shot: Shot | None = None
         self.answered: Request | None = None  # the request whose shot or error is on show
         self._asked: Request | None = None
@@ -53,7 +55,9 @@ class View(PictureWidget):
     def follow(self, source: Source, moment: float, pace: float, *, jumped: bool = False) -> None:
         """Show a moment. `pace` is the speed of playing: negative backwards, 0 when paused."""
         size = source.recording.facts.size if source.recording.facts else (16, 9)
-        appearance = Appearance(max(self.pixels_across(size), 160), self.tone, self.foreground)
+        appearance = Appearance(
+            max(self.pixels_across(size), 160), self.tone, self.foreground, self.pointing
+        )
         last = self._asked
         if last and (last.source.recording, last.appearance) == (source.recording, appearance):
             if last.time == moment and (pace or not self.shot or self.shot_at(source.id, moment)):

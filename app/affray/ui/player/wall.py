@@ -152,7 +152,9 @@ class CameraWall(QWidget):
             lane = self._controller.timeline.lanes[key]
             view.caption = lane.name + ("  ·  adjusted" if view.tone != Tone() else "")
             view.setAccessibleName(f"Picture of {lane.name}")
-            view.zones = lane.camera.zones if self._actions.boxes.isChecked() else ()
+            overlaid = self._actions.boxes.isChecked()
+            view.zones = lane.camera.zones if overlaid else ()
+            view.pointing = self._controller.board.inputs.records.pointing if overlaid else None
             view.foreground = self._actions.foreground.isChecked()
             self._place_box(view)
             self._show_clock(view)

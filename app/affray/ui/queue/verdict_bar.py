@@ -9,6 +9,7 @@ from affray.review.items import Item
 from affray.ui import theme, wording
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
+from affray.ui.identify.names import offer_names
 from affray.ui.player.playhead import Playhead
 from affray.ui.selection import Selection
 from affray.ui.widgets import ElidedLabel, action_button, column, row
@@ -26,6 +27,7 @@ class VerdictBar(QWidget):
         self.detail.setFont(theme.font(11))
         self.note = QLineEdit(placeholderText="Note (T)")
         self.note.setAccessibleName("Note")
+        offer_names(self.note, controller.review.case)
         self.note.editingFinished.connect(self.save_note)
         self.note.textEdited.connect(playhead.pause)  # or playing could choose another flag
         self.note.returnPressed.connect(self.note.clearFocus)

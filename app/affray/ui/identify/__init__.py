@@ -1,0 +1,1 @@
+"""Showing who is who: identification stills, pointers and named people."""
