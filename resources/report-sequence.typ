@@ -6,7 +6,7 @@
   listing(
     data.sources.filter(it => it.source in cited), "sources.csv", ("Source", "Camera", "File", "Clock"),
     it => (
-      it.source, typed(it.camera, run: 18), typed(it.file, run: 30),
+      it.source, typed(it.camera, run: 18), typed(it.file, run: 30) + if it.exhibit_number != "" [ #quiet[(exhibit #typed(it.exhibit_number, run: 18))]],
       if it.recorder_clock == none [None] else if it.clock_error == 0 [As recorded] else { corrected-by(it.clock_error) },
     ),
     columns: (auto, 1fr, 2fr, auto),

@@ -1,5 +1,6 @@
 // The report. Its data is a `Dossier` (export/dossier.py) and the timelines, as JSON.
 #import "report-style.typ": *
+#import "report-continuity.typ": continuity, statement
 #import "report-sequence.typ": sequence
 #import "report-identification.typ": identification
 
@@ -47,7 +48,7 @@
 #v(-0.4em)
 #facts(
   ("Case reference", if case.reference != "" { typed(case.reference) }),
-  ("Reviewer", typed(case.reviewer)),
+  ("Reviewer", if case.reviewer_named { typed(case.reviewer) } else [Not named]),
   ("Written", case.written),
   ("Signing key", if case.signing_key != none { hash(case.signing_key) }),
   ("Notes", if case.notes != "" { passage(case.notes) }),
@@ -58,6 +59,13 @@
     *The pictures here are not redacted.* The case has redactions, which were left off on request.
   ]),
 )
+
+#if data.masters != () {
+  notice(severe: true)[
+    #alarm[This package holds the masters, which are not redacted.] The folder masters has #count(data.masters.len(), "file")
+    exactly as recorded: they show everyone and keep all sound, from start to end.
+  ]
+}
 
 #if data.alterations != () {
   notice(severe: true, {
@@ -325,6 +333,7 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   set text(size: 9.5pt)
   block(breakable: false, facts(
     ("Camera", typed(source.camera)),
+    ("Exhibit", if source.exhibit_number != "" { typed(source.exhibit_number) }),
     ("Path", if not case.withheld { typed(source.path) }),
     ("SHA-256", [#if source.sha256 != none [#hash(source.sha256) \ ] #checks.at(source.check)]),
     ("Format", [#if source.format != none [#source.format, ]#source.bytes bytes]),
@@ -346,6 +355,10 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
     )},
   ))
 }
+
+= Continuity
+
+#continuity(data)
 
 = Settings, method and limits
 
@@ -401,3 +414,9 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
 - Each entry of the audit log holds the hash of the one before, so a log that leads to a hash above has not been altered up to that entry. That does not prove that the names and times in it are true, since they come from the reviewer's computer, nor that the whole log was not rewritten before this report.
 #if case.signing_key != none [- The package's signature shows that it is as the holder of the key on the first page made it. Get that key's fingerprint from the sender by another route.]
 - This report claims compliance with no standard.
+
+#block(breakable: case.statement.len() > 1500 or case.statement.matches("\n").len() > 20, above: 2em)[
+  = Statement
+
+  #statement(case)
+]

@@ -31,6 +31,12 @@ def play(path: Path, **options: str) -> Played:
         )
 
 
+def first_clip(package: Path) -> Path:
+    """That of the first incident, whatever its camera and time."""
+    [path] = package.glob("clips/incident-001*")
+    return path
+
+
 def loud(path: Path) -> list[bool] | None:
     """Whether each tenth of a second has sound in it. None if the file has no sound at all."""
     with av.open(str(path)) as file:

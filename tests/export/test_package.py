@@ -22,7 +22,7 @@ from affray.review.items import Place
 from affray.review.session import Review, open_paths
 from affray.workflows.reporting import export_package
 from tests.cases import tamper
-from tests.export.playing import pdf_text
+from tests.export.playing import first_clip, pdf_text
 from tests.released.samples import FOLDER, copy_of
 from tests.videos import write_video
 
@@ -189,7 +189,7 @@ def swap(path, old, new):
 
 
 def change_clip(folder, *also):
-    clip = folder / "clips/incident-001.mp4"
+    clip = first_clip(folder)
     before = sha256(clip)
     clip.write_bytes(b"another")
     for name in also:
@@ -213,8 +213,8 @@ TABLES = "tables/report.json", "tables/clips.csv"
 @pytest.mark.parametrize(
     ("alter", "words"),
     [
-        (change_clip, "incident-001.mp4 does not agree with the tables"),
-        (lambda it: change_clip(it, *TABLES), "incident-001.mp4 does not agree with the log"),
+        (change_clip, ".mp4 does not agree with the tables"),
+        (lambda it: change_clip(it, *TABLES), ".mp4 does not agree with the log"),
         (lambda it: change_clip(it, *TABLES, "audit.jsonl"), "does not lead to the hash"),
         (lambda it: (it / "stills/incident-001-2.png").unlink(), "001-2.png does not agree"),
         (lambda it: (it / "clips/more.mp4").touch(), "more.mp4 does not agree"),

@@ -21,7 +21,7 @@ from affray.review.redacting import redactions_of, save_edits
 from affray.workflows.exporting import case_excerpts, case_exhibit, export_clip, export_still
 from affray.workflows.reporting import export_package, export_report
 from tests.export.faces import add_two_cameras, face_at, scene, shows_face
-from tests.export.playing import pdf_pictures, play
+from tests.export.playing import first_clip, pdf_pictures, play
 from tests.videos import write_video
 
 EVERY_FRAME = range(60)
@@ -66,7 +66,7 @@ def test_no_picture_in_a_package_shows_what_is_boxed(redacted, review, key, tmp_
     folder = tmp_path / "package"
     export_package(review, folder, Style(caption=True, redacted=redacted, lead_in=1, lead_out=1))
     pictures = [
-        *play(folder / "clips/incident-001.mp4").pictures,
+        *play(first_clip(folder)).pictures,
         *(cv2.imread(str(path))[..., ::-1] for path in (folder / "stills").iterdir()),
         *pdf_pictures(folder / "report.pdf"),
     ]

@@ -23,7 +23,7 @@ from affray.review.items import Place
 from affray.workflows.exporting import case_excerpts, export_clip
 from affray.workflows.reporting import export_package, export_report
 from tests.cases import Motion, add
-from tests.export.playing import pdf_pictures, pdf_text, play
+from tests.export.playing import first_clip, pdf_pictures, pdf_text, play
 from tests.videos import number_of, write_video
 
 NOTE = '=1+1 *bold* #panic("x") <b>$x$</b> @ref \\ "Свидетель" Ελληνικά office -- é'
@@ -169,7 +169,7 @@ def test_the_tables_have_the_same_rows_and_no_formula(packaged):
     for row in tables["clips"] + tables["stills"]:
         assert row["sha256"] == sha256(packaged / row["name"])
     assert tables["clips"][0]["sha256"] in pdf_text(packaged / "report.pdf")
-    assert play(packaged / "clips/incident-001.mp4").numbers == list(range(20, 50))
+    assert play(first_clip(packaged)).numbers == list(range(20, 50))
 
 
 def test_the_log_in_a_package_leads_to_the_hash_in_its_report(review, packaged):
@@ -191,11 +191,11 @@ def test_sha256sum_accepts_a_package(packaged):
 def test_verify_names_what_differs(packaged):
     assert package.verify(packaged).intact
     (packaged / "report.pdf").write_bytes(b"other")
-    (packaged / "clips/incident-001.mp4").unlink()
+    (first_clip(packaged)).unlink()
     (packaged / "stills/.extra").touch()
     assert package.verify(packaged)[3:6] == (
         ["report.pdf"],
-        ["clips/incident-001.mp4"],
+        ["clips/incident-001_ch01_2026-03-14_09-29-02.mp4"],
         ["stills/.extra"],
     )
 

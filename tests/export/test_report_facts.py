@@ -65,10 +65,12 @@ def test_linked_views_are_one_incident(review, record, tmp_path):
         ("Incident 1", 2, "ch02", "Bookmark 1"),
         ("Incident 2", 1, "ch01", ""),
     ]
-    assert {(it.name, it.camera) for it in dossier.clips if it.label != "Bookmark 1"} == {
-        ("clips/incident-001-view-1.mp4", "ch01"),
-        ("clips/incident-001-view-2.mp4", "ch02"),
-        ("clips/incident-002.mp4", "ch01"),
+    assert {
+        (it.name.split("_2026")[0], it.camera) for it in dossier.clips if it.label != "Bookmark 1"
+    } == {
+        ("clips/incident-001-view-1_ch01", "ch01"),
+        ("clips/incident-001-view-2_ch02", "ch02"),
+        ("clips/incident-002_ch01", "ch01"),
     }
     text = pdf_text(tmp_path / "out/report.pdf")
     assert "Incidents 2" in text and "Incident 1, view 2" in text and "Incident 3" not in text

@@ -21,7 +21,7 @@ from affray.detect.violence import versions
 from affray.footage.cutting import Cut, join
 from affray.footage.index import read_index
 from affray.learn import library
-from tests.export.playing import pdf_text, play
+from tests.export.playing import first_clip, pdf_text, play
 from tests.ui.user import User
 
 
@@ -154,5 +154,5 @@ def test_from_a_folder_to_a_verified_package(user, handed_over, tmp_path):
         return user.read_message()
 
     assert verdict_on_package().endswith(seal)
-    (package / "clips" / "incident-001.mp4").write_bytes(b"another clip")
-    assert "changed: clips/incident-001.mp4" in verdict_on_package()
+    first_clip(package).write_bytes(b"another clip")
+    assert "changed: clips/incident-001_" in verdict_on_package()

@@ -12,7 +12,7 @@ from affray.footage.reader import Reader
 from affray.review.items import Place
 from affray.workflows.reporting import export_package
 from affray.workflows.scanning import Scanning
-from tests.export.playing import play
+from tests.export.playing import first_clip, play
 from tests.footage.recorders import camera, together, write
 from tests.footage.test_further import joined, two_cameras
 from tests.scan.scenes import InlinePool, scan
@@ -76,6 +76,6 @@ def test_a_package_has_the_pictures_of_the_recording_that_was_marked(review, bot
     _, second = scanned(review, both)
     review.verdicts.add([Place(second.id, Span(1, 2))], MarkKind.INCIDENT)
     export_package(review, tmp_path / "package")
-    assert play(tmp_path / "package/clips/incident-001.mp4").numbers == [*range(1010, 1020)]
+    assert play(first_clip(tmp_path / "package")).numbers == [*range(1010, 1020)]
     tables = json.loads((tmp_path / "package/tables/report.json").read_text(encoding="utf-8"))
     assert "recording 2 of its file" in tables["sources"][1]["warnings"]

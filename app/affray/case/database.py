@@ -61,6 +61,11 @@ class Database:
             self._connection.execute("BEGIN")
             yield self._connection
 
+    def copy_to(self, path: Path) -> None:
+        """As it is at one moment, whatever other windows are saving."""
+        with self._lock, self._explained("copied"), closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()

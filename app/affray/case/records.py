@@ -109,6 +109,7 @@ class Details:
     reference: str = ""
     notes: str = ""
     thorough: bool = False
+    statement: str = ""  # above the signature in the report
     id: str = "details"
 
 
@@ -257,6 +258,27 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class Seizure:
+    """How a file was obtained, as the reviewer states it."""
+
+    id: str  # the file's
+    exhibit_number: str = ""
+    seized_from: str = ""
+    seized_by: str = ""
+    seized_at: str = ""
+
+    @property
+    def description(self) -> str:
+        stated = {
+            "exhibit": self.exhibit_number,
+            "seized from": self.seized_from,
+            "by": self.seized_by,
+            "on": self.seized_at,
+        }
+        return ", ".join(f"{lead} {words}" for lead, words in stated.items() if words)
+
+
+@dataclass(frozen=True)
 class Watched:
     id: str  # the recording's
     parts: tuple[Part, ...]
@@ -279,6 +301,7 @@ Record = (
     | Camera
     | Recording
     | Mark
+    | Seizure
     | Watched
     | Redactions
     | NamedPerson
@@ -295,6 +318,7 @@ STORED_KINDS: dict[str, type[Record]] = {
     "Camera": Camera,
     "Recording": Recording,
     "Mark": Mark,
+    "Seizure": Seizure,
     "Watched": Watched,
     "Alert": Alert,
     "Arrival": Arrival,

@@ -238,6 +238,9 @@ class Scans:
         loaded = self._loaded
         return loaded.results if loaded.models == _models(scorings) else {}
 
+    def copy_to(self, folder: Path) -> None:
+        self._database.copy_to(folder / FILE)
+
     def close(self) -> None:
         self._database.close()
 

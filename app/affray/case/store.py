@@ -32,6 +32,7 @@ from affray.core.locks import holding
 from affray.detect.registry import DEFAULT_TOPIC
 
 FILE = "case.sqlite"
+FOOTAGE = "footage"  # the folder in a case that was saved with its footage
 _STORED_NAMES: dict[type, str] = {kind: name for name, kind in STORED_KINDS.items()}
 _SCHEMA = [
     # A deleted record keeps its row, without a body, so that other windows learn of it.
@@ -227,6 +228,9 @@ class Store:
         with self._database.reading() as sql:
             log, rows = audit.read(sql), sql.execute(query).fetchall()
         return log, {(kind, key): audit.digest(body) for kind, key, body in rows}
+
+    def copy_to(self, folder: Path) -> None:
+        self._database.copy_to(folder / FILE)
 
     def close(self) -> None:
         self._database.close()

@@ -144,6 +144,7 @@ def report(
     to = Destination(output, overwrite)
     with open_case(case) as review, progress_bar() as progress:
         dossier = export_report(review, to, progress, tables=tables, redacted=not unredacted)
+    _note_unnamed(dossier)
     typer.echo(f"Wrote {output}.")
     missing = [source.path for source in dossier.sources if source.check == "missing"]
     for path in missing:
@@ -159,7 +160,12 @@ def package(
     output: Output,
     lead_in: LeadIn = None,
     lead_out: LeadOut = None,
-    caption: Captioned = False,
+    caption: Annotated[
+        bool, Option("--caption/--no-caption", help="A band with the case, camera and clock.")
+    ] = True,
+    masters: Annotated[
+        bool, Option("--masters", help="Add the source files, which are NOT redacted.")
+    ] = False,
     sound: Sound = None,
     unredacted: Unredacted = False,
     full_log: Annotated[
@@ -169,6 +175,7 @@ def package(
 ) -> None:
     """Write a signed folder with the report, clips, stills, tables, audit log and their hashes."""
     from affray.export.exhibit import Style
+    from affray.export.masters import WARNING
     from affray.review.session import open_case
     from affray.workflows.reporting import export_package
 
@@ -180,8 +187,13 @@ def package(
         lead_out=lead_out or 0.0,
     )
     with open_case(case) as review, progress_bar() as progress:
-        seal, dossier = export_package(review, output, style, progress, full_log=full_log)
+        seal, dossier = export_package(
+            review, output, style, progress, full_log=full_log, with_masters=masters
+        )
+    _note_unnamed(dossier)
     typer.echo(f"Wrote {output}. Its SHA256SUMS has the SHA-256 {seal}")
+    if masters:
+        typer.echo(WARNING)
     typer.echo(f"Signed with the key {dossier.case.signing_key}")
     _note_replaced(dossier)
     exit_if_altered(case)
@@ -208,6 +220,11 @@ def verify(
         found = package.verify(folder, progress, key=fingerprint)
     typer.echo("\n".join([*found.lines(), *found.origin()]))
     raise typer.Exit(0 if found.intact else 1)
+
+
+def _note_unnamed(dossier: "Dossier") -> None:
+    if not dossier.case.reviewer_named:
+        typer.echo("No reviewer is named: see `affray details CASE --reviewer NAME`.")
 
 
 def _note_replaced(dossier: "Dossier") -> None:

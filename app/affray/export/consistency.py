@@ -16,7 +16,7 @@ from affray.export.dossier import JSON_FILE
 LOG = "audit.jsonl"
 ASSEMBLED = "package assembled"  # the action of the last entry in a package's log
 _TABLES = f"tables/{JSON_FILE}"
-_MEDIA = ("clips", "stills")
+_MEDIA = ("clips", "stills", "masters")
 
 
 def inconsistencies(folder: Path, hashes: Mapping[str, str], signer: str | None) -> list[str]:
@@ -58,6 +58,7 @@ def _of_the_log(log: list[Entry], tables: dict[str, Any]) -> Iterator[str]:
         yield f"The case had been altered before it was packaged. {row['problem']}"
     intakes = {it.fields["details"].get("sha256") for it in log if it.fields["action"] == "intake"}
     claims = [(row["source"], row["sha256"]) for row in tables["sources"]]
+    claims += [(row["source"], row["sha256"]) for row in tables.get("masters", ())]
     for table in ("incidents", "bookmarks", "other_verdicts"):
         claims += [(row["source"], row["source_sha256"]) for row in tables[table]]
     for source, digest in dict.fromkeys(claims):
@@ -73,8 +74,8 @@ def _of_the_media(
         yield f"{LOG} does not end with the making of this package."
     for kind in _MEDIA:
         present = {name: digest for name, digest in hashes.items() if name.startswith(f"{kind}/")}
-        claims = {"the tables": [(row["name"], row["sha256"]) for row in tables[kind]]}
-        if kind in assembled:  # 0.1.0 logged no stills
+        claims = {"the tables": [(row["name"], row["sha256"]) for row in tables.get(kind, ())]}
+        if kind in assembled:  # 0.1.0 logged only clips
             claims["the log"] = [(it["path"], it["sha256"]) for it in assembled[kind]]
         for origin, claimed in claims.items():
             for name in sorted({name for name, _ in present.items() ^ set(claimed)}):

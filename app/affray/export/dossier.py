@@ -35,6 +35,8 @@ class CaseRow:
     log_broken_at: int | None
     full_log_hash: str  # of the last entry as the case has it
     shared_log_hash: str  # of the same, with what is private withheld
+    statement: str
+    reviewer_named: bool  # false while the reviewer is only a computer's account
     redaction: str = "none"  # a `RedactionMode`
     withheld: bool = False
     signing_key: str | None = None  # the fingerprint of the key that signs the package
@@ -213,6 +215,19 @@ class SourceRow:
     unjudged: float
     watched: float
     replaced_by: str | None  # the source that its file became, once changed and added again
+    exhibit_number: str  # this and the next three are as the reviewer typed them
+    seized_from: str
+    seized_by: str
+    seized_at: str
+
+
+@dataclass(frozen=True)
+class MasterRow:
+    """A source's own file, copied into a package with no redaction."""
+
+    source: str
+    name: str
+    sha256: str
 
 
 @dataclass(frozen=True)
@@ -251,6 +266,7 @@ class Dossier:
     alterations: list[AlterationRow]
     clips: list[ExportRow] = field(default_factory=list)
     stills: list[ExportRow] = field(default_factory=list)
+    masters: list[MasterRow] = field(default_factory=list)
     people: list[PersonRow] = field(default_factory=list)
     kept_stills: list[KeptStillRow] = field(default_factory=list)
     pointers: list[PointerRow] = field(default_factory=list)

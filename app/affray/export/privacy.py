@@ -17,12 +17,13 @@ WITHHELD = "(withheld)"
 # Text is treated by the name of the field that holds it. Any other field loses its folders.
 _TYPED = {"note", "notes", "title", "clock_reference"}
 _TYPED |= {"person_name", "description", "wording"}
+_TYPED |= {"statement", "exhibit_number", "seized_from", "seized_by", "seized_at"}
 _NAMES = {"who", "account", "reviewer", "author", "title", "reference", "camera", "name", "model"}
 _VERBATIM = {"file", "key", "signing_key"}  # a fingerprint may look like a path
 _PATHS = {"path", "was"}
 _MESSAGES = {"problem", "warnings"}
 # These files repeat the notes of their day, so a guess at one could be tried against their hashes.
-_EXPORTS_WITH_NOTES = {"export report", "export package", "export appeal"}
+_EXPORTS_WITH_NOTES = {"export report", "export package", "export compilation", "export appeal"}
 
 # From the root to the last separator. A folder's name may hold spaces, but ": " ends a path.
 _FOLDERS = re.compile(r"(?<![\w.])(?:[A-Za-z]:)?[\\/](?=\S)(?:(?:(?!: ).)*[\\/])?")

@@ -32,6 +32,7 @@ from affray.export.privacy import Privacy
 from affray.footage.writer import FFMPEG
 from affray.review.board import Board
 from affray.review.caveats import had_second_opinion, measured_misses, misses_in_words
+from affray.review.continuity import names_given, seizure_of
 from affray.review.items import lane_events
 from affray.review.sequence import sequence_of
 from affray.review.sources import Source
@@ -85,7 +86,7 @@ class ReportTables:
         redacted: bool,
     ) -> Dossier:
         """`hashed` are the recordings whose every byte has just been checked."""
-        board = self._board
+        board, names = self._board, names_given(log)
         sources = [board.sources[key] for key in self._sources]
         waiting = board.queue("score", kinds=[MarkKind.UNREVIEWED])
         flags = [item for item in waiting if item.topic in board.scorings]
@@ -93,9 +94,10 @@ class ReportTables:
             case=self._case(log, redacted),
             topics=[_topic(board, topic) for topic in board.scorings],
             sequence=self._sequence(),
-            incidents=self._findings(MarkKind.INCIDENT),
-            bookmarks=self._findings(MarkKind.BOOKMARK),
-            other_verdicts=self._findings(MarkKind.UNSURE) + self._findings(MarkKind.FALSE_ALARM),
+            incidents=self._findings(MarkKind.INCIDENT, names),
+            bookmarks=self._findings(MarkKind.BOOKMARK, names),
+            other_verdicts=self._findings(MarkKind.UNSURE, names)
+            + self._findings(MarkKind.FALSE_ALARM, names),
             unreviewed_flags=[
                 FlagRow(
                     label=f"Flag {number}",
@@ -164,6 +166,8 @@ class ReportTables:
             notes=details.notes,
             written=audit.now().isoformat(" ", "seconds"),
             redacted=redacted,
+            statement=details.statement,
+            reviewer_named=Privacy(log).name(details.reviewer) == details.reviewer,
             threshold=first.threshold,
             thorough=details.thorough,
             model=first.model,
@@ -199,7 +203,7 @@ class ReportTables:
             for part in mark.parts
         ]
 
-    def _findings(self, kind: MarkKind) -> list[FindingRow]:
+    def _findings(self, kind: MarkKind, names: Mapping[str, str]) -> list[FindingRow]:
         linked = defaultdict(list)
         for (label, view, _), mark in self.marks.items():
             if mark.link and view == 1:
@@ -212,7 +216,7 @@ class ReportTables:
                 first_frame=part.first,
                 last_frame=part.stop - 1,
                 note=mark.note,
-                author=mark.author,
+                author=names.get(mark.author, mark.author),
                 decided=mark.at.isoformat(" ", "seconds"),
                 flag_score=mark.score,
                 second_opinion=mark.opinion,
@@ -249,6 +253,7 @@ class ReportTables:
     def _source(self, source: Source, hashed: bool) -> SourceRow:
         recording, facts, clock = source.recording, source.recording.facts, source.clock
         successor = self._sources.get(self._board.inputs.records.replaced.get(source.id, ""))
+        seizure = seizure_of(self._board.inputs.records, recording)
         check = "hashed again" if hashed else "size and date"
         if source.lost:
             check = "replaced" if successor else "missing"
@@ -278,6 +283,10 @@ class ReportTables:
             unjudged=round(source.unjudged, 3),
             watched=round(sum(span.length for span in source.watched), 3),
             replaced_by=successor,
+            exhibit_number=seizure.exhibit_number,
+            seized_from=seizure.seized_from,
+            seized_by=seizure.seized_by,
+            seized_at=seizure.seized_at,
         )
 
 

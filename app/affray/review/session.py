@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from affray.case import intake, known, models
 from affray.case.case import Case
 from affray.case.records import Part, Presence, Watched, new_id
-from affray.case.store import FILE, case_folder, is_case
+from affray.case.store import FILE, FOOTAGE, case_folder, is_case
 from affray.core.errors import AffrayError
 from affray.core.places import home
 from affray.core.progress import Progress, part, silent
@@ -93,6 +93,13 @@ class Review:
         known.remember(self.case)
         return len(lost - self._lost())
 
+    def find_own_footage(self, progress: Progress = silent) -> None:
+        """If the case was saved with its footage, use those copies for any files that are lost."""
+        folder = self.case.folder
+        if folder and self._lost() and (folder / FOOTAGE).is_dir():
+            self.relink([folder / FOOTAGE], progress)
+            self.refresh()
+
     def index(self, recording: str, progress: Progress = silent) -> Index:
         """For reading frames. Slow the first time; refuses a file that is missing or changed."""
         return self.case.index(recording, progress)
@@ -127,7 +134,11 @@ def open_case(folder: Path) -> Review:
     folder = case_folder(folder)
     if not is_case(folder):
         raise AffrayError(f"{folder} is not a case: it holds no {FILE}.")
-    return Review(folder)
+    with ExitStack() as on_failure:
+        review = on_failure.enter_context(Review(folder))
+        review.find_own_footage()
+        on_failure.pop_all()
+    return review
 
 
 def open_paths(
@@ -145,6 +156,7 @@ def open_paths(
     folder = case or (cases[0] if cases else known.earlier_work(files))
     review = Review(folder) if folder else _start_case(named[0].absolute().name)
     try:
+        review.find_own_footage(part(progress, 0.5, 1))
         if named:
             review.add(named, part(progress, 0.5, 1))
     except BaseException:

@@ -1,6 +1,7 @@
 """What the reviewer says about a case, its cameras and its recordings."""
 
 import math
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +15,7 @@ from affray.core.errors import AffrayError
 from affray.core.geometry import Zone
 from affray.core.progress import Progress, silent
 from affray.footage.index import Overrides, read_index
+from affray.review.continuity import seizure_of
 from affray.review.redacting import redactions_of
 
 
@@ -23,14 +25,27 @@ class Settings:
     def __init__(self, case: Case) -> None:
         self._case = case
 
-    def describe(self, *, title: str, reference: str, reviewer: str, notes: str) -> None:
-        if not reviewer.strip():
+    def describe(self, **details: str | None) -> None:
+        """Set the `title`, `reference`, `reviewer`, `notes` or `statement`. None leaves one be."""
+        values = {name: text for name, text in details.items() if text is not None}
+        if "reviewer" in values and not values["reviewer"].strip():
             raise AffrayError("Give the reviewer's name: the audit log records it.")
-        title = title.strip() or self._case.records.details.title
-        self._set_details(
-            "details", title=title, reference=reference, reviewer=reviewer, notes=notes
-        )
-        remember(self._case)
+        if "title" in values:
+            values["title"] = values["title"].strip() or self._case.records.details.title
+        if values:
+            self._set_details("details", **values)
+            remember(self._case)
+
+    def set_seizure(self, recordings: list[str], **fields: str | None) -> None:
+        """Set some fields of each file's `Seizure`. None leaves one be."""
+        values = {name: text.strip() for name, text in fields.items() if text is not None}
+        with self._case.change() as change:
+            files = {it.file_id: it for it in map(self._case.recording, recordings)}
+            before = [seizure_of(change.before, recording) for recording in files.values()]
+            if changed := [new for old in before if (new := replace(old, **values)) != old]:
+                for seizure in changed:
+                    change.put(seizure)
+                change.log("continuity", recordings=[it.id for it in changed], **values)
 
     def set_threshold(self, threshold: float | None, topic: str | None = None) -> None:
         """None goes back to the model's own."""

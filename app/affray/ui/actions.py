@@ -51,9 +51,11 @@ class Actions:
         self.export_still = self._add("Export still…", "S", icon="camera-outline")
         self.redact = self._add("Redact…", "X", icon="eye-off-outline")
         self.export_report = self._add("Export report…", "Ctrl+R", icon="file-document-outline")
+        self.export_compilation = self._add("Export compilation…", "Ctrl+Shift+E")
         self.export_package = self._add("Export evidence package…", "Ctrl+E")
         self.verify = self._add("Verify a package…", always=True)
         self._separate()
+        self.handover = self._add("Save a copy with its footage…")
         self.close_case = self._add("Close case", "Ctrl+W")
         self.quit = self._add("Quit", "Ctrl+Q", always=True)
 
@@ -72,6 +74,7 @@ class Actions:
         self.recording = self._add("Recording's details…", "Alt+Return", icon="information-outline")
         self.clock = self._add("Camera's name and clock…", "Ctrl+T", icon="clock-edit-outline")
         self.line_up = self._add("Line up two cameras…", "Ctrl+Shift+T")
+        self.continuity = self._add("Exhibit number and seizure…")
         self.move = self._add("Move recording to a camera…")
         self.take_out = self._add("Take recording out of the case…")
         self._separate()
@@ -94,6 +97,7 @@ class Actions:
         self.unsure = self._add("Unsure", "U", icon="help-circle", colour=theme.VIOLET)
         self.bookmark = self._add("Bookmark", "B", icon="bookmark", colour=theme.ACCENT)
         self.note = self._add("Write a note", "T")
+        self.use_frame = self._add("Use this frame in the sequence, or drop it", "Shift+B")
         self.remove = self._add("Remove verdict or bookmark", "Del", "Backspace")
         for action in (self.incident, self.false_alarm, self.unsure, self.bookmark, self.remove):
             action.setAutoRepeat(False)  # a held key must not judge flags that nobody saw
@@ -140,6 +144,7 @@ class Actions:
     def _view(self) -> None:
         self._begin("&View")
         self.switch_tab = self._add("Queue or footage", "Q")
+        self.sequence = self._add("Sequence of events", "Shift+Q")
         self.next_camera = self._add("Next camera", "C")
         self.previous_camera = self._add("Previous camera", "Shift+C")
         names = ["One camera", "Two cameras", "Three cameras", "Four cameras"]

@@ -43,11 +43,23 @@ def bind_exports(
 
         PackageDialog(parent, review).open()
 
+    def compilation() -> None:
+        from affray.ui.export.compilation import CompilationDialog
+
+        CompilationDialog(parent, review).open()
+
+    def handover() -> None:
+        from affray.ui.export.handover import HandoverDialog
+
+        HandoverDialog(parent, review).open()
+
     exports = {
         actions.export_clip: clip,
         actions.redact: redaction,
         actions.export_report: report,
         actions.export_package: package,
+        actions.export_compilation: compilation,
+        actions.handover: handover,
     }
     actions.bind(dict.fromkeys(exports, playhead.pause))
     actions.bind(exports)

@@ -13,6 +13,7 @@ from affray.ui import theme, wording
 from affray.ui.actions import Actions
 from affray.ui.controller import CaseController
 from affray.ui.dialogs.camera import MoveDialog
+from affray.ui.dialogs.continuity import ContinuityDialog
 from affray.ui.dialogs.recording import RecordingDialog
 from affray.ui.messages import confirm
 from affray.ui.player.playhead import Playhead
@@ -50,6 +51,9 @@ class FootageList(QWidget):
                     self, controller, playhead.slot.source
                 ).open(),
                 actions.move: lambda: MoveDialog(self, controller, self._chosen()).open(),
+                actions.continuity: lambda: ContinuityDialog(
+                    self, controller, self._chosen()
+                ).open(),
                 actions.take_out: self._take_out,
             }
         )
@@ -120,7 +124,8 @@ class FootageList(QWidget):
             self._go_to(entry)
         actions, menu = self._actions, QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([actions.recording, actions.clock, actions.move, actions.take_out])
+        menu.addActions([actions.recording, actions.clock, actions.continuity])
+        menu.addActions([actions.move, actions.take_out])
         menu.addSeparator()
         menu.addActions([actions.add_files, actions.add_folder, actions.relink])
         menu.popup(self.tree.viewport().mapToGlobal(point))

@@ -31,6 +31,7 @@ from affray.ui.queue.verdict_bar import VerdictBar
 from affray.ui.scan_bar import ScanBar
 from affray.ui.search.card import SearchCard
 from affray.ui.selection import Selection
+from affray.ui.sequence import SequencePanel
 from affray.ui.tasks import main_window, run_task, stop_threads
 from affray.ui.timeline.panel import TimelinePanel
 from affray.ui.widgets import column, rule
@@ -52,6 +53,7 @@ class Workstation(QWidget):
         self.search_card = SearchCard(controller, selection, self.queue, actions)
         self.verdict_bar = VerdictBar(controller, playhead, selection, actions)
         self.footage = FootageList(controller, playhead, actions)
+        self.sequence = SequencePanel(controller, playhead, selection, actions)
         self.timeline = TimelinePanel(controller, playhead, selection, actions)
         self.zones = ZoneTool(controller, playhead, wall, actions)
         self.notices = Notices(controller, playhead, self.zones, actions)
@@ -100,16 +102,18 @@ class Workstation(QWidget):
             holder.release()
         self.search_card.sheet.thumbnails.release()
         self.search_card.sheet.close()
+        self.sequence.thumbnails.release()
         self.scan_bar.setParent(self)
         self.controller.review.close()
 
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
         self.tabs.setMinimumWidth(320)
-        self.tabs.tabBar().setAccessibleName("Queue or footage")
+        self.tabs.tabBar().setAccessibleName("Queue, footage or sequence")
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.addTab(self.queue, "")
         self.tabs.addTab(self.footage, "")
+        self.tabs.addTab(self.sequence, "Sequence")
         player = QWidget()
         layout = column(self.notices, self.controls, rule(), self.verdict_bar, spacing=0)
         layout.insertWidget(1, self.wall, 1)
@@ -142,7 +146,8 @@ class Workstation(QWidget):
                 actions.clock: self._set_clock,
                 actions.line_up: lambda: line_up(self, self.controller, self.playhead),
                 actions.cancel: self._cancel,
-                actions.switch_tab: lambda: self.tabs.setCurrentIndex(1 - self.tabs.currentIndex()),
+                actions.switch_tab: lambda: self.tabs.setCurrentIndex(not self.tabs.currentIndex()),
+                actions.sequence: lambda: self.tabs.setCurrentWidget(self.sequence),
             }
         )
         for search in (actions.similar, actions.likely):

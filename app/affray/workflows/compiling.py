@@ -18,11 +18,11 @@ from affray.export.compilation import SLOWING, Chapter, Cited, Compilation, Trac
 from affray.export.destination import Destination
 from affray.export.exhibit import PLAIN, Excerpt, Exhibit, Style, describe, merged
 from affray.export.passages import Passage, passages_of
-from affray.export.privacy import Privacy
 from affray.export.redaction import RedactionMode
 from affray.export.tables import source_labels
 from affray.export.titles import Card
 from affray.review.board import Board
+from affray.review.continuity import is_named
 from affray.review.sequence import SequenceEvent, sequence_of
 from affray.review.session import Review
 from affray.workflows.exporting import (
@@ -156,9 +156,8 @@ def _sources_of(passage: Passage, labels: Mapping[str, str]) -> Iterator[str]:
 
 def _opening(board: Board, events: int, excerpts: Sequence[Excerpt]) -> Card:
     details, mode = board.details, excerpts[0].mode
-    named = Privacy([]).name(details.reviewer) == details.reviewer
     lines = [
-        f"Compiled by {details.reviewer}" * named,
+        f"Compiled by {details.reviewer}" * is_named(details),
         f"{events} event{'s' * (events != 1)} in order of corrected time. The rest is cut.",
         "Each caption gives the clock, the time in the file, the source and its frame number.",
         "Pictures are scaled to fit. The words on the cards are the reviewer's.",

@@ -14,11 +14,12 @@ from affray.case.records import Mark, MarkKind, Presence, Recording
 from affray.core.files import sha256
 from affray.core.progress import Progress, part, silent
 from affray.core.runs import overlap
-from affray.export import gate, package, stills
+from affray.core.timecode import format_time
+from affray.export import gate, masters, package, stills
 from affray.export.clips import Clip, plan_clips
 from affray.export.consistency import ASSEMBLED
 from affray.export.destination import Destination, check_folder, new_folder
-from affray.export.dossier import Dossier, ExportRow, write_tables
+from affray.export.dossier import Dossier, ExportRow, MasterRow, write_tables
 from affray.export.exhibit import PLAIN, UNCHECKED, Excerpt, Exhibit, Style
 from affray.export.identification import with_identification
 from affray.export.kept import kept_shot, with_untouched
@@ -27,7 +28,7 @@ from affray.export.redaction import RedactionMode
 from affray.export.report import write_report
 from affray.export.signing import SigningKey
 from affray.export.strips import camera_strips
-from affray.export.tables import MarkLabel, ReportTables
+from affray.export.tables import MarkLabel, ReportTables, source_labels
 from affray.review.identifying import kept_stills
 from affray.review.sequence import EVENT_KINDS
 from affray.review.session import Review
@@ -79,6 +80,7 @@ def export_package(
     progress: Progress = silent,
     *,
     full_log: bool = False,
+    with_masters: bool = False,
 ) -> Packaged:
     """Without `full_log`, folders, computer accounts and earlier notes are withheld throughout."""
     check_folder(folder)
@@ -90,12 +92,14 @@ def export_package(
             (scratch / name).mkdir()
         clips, details = draft.write_clips(scratch, style, part(progress, 0.2, 0.8))
         pictures = list(draft.write_stills(scratch, style, part(progress, 0.8, 0.9)))
+        copies = draft.write_masters(scratch, part(progress, 0.9, 0.92)) if with_masters else []
+        logged.update(masters=[{"path": row.name, "sha256": row.sha256} for row in copies])
         logged.update(clips=details, key=key.public.fingerprint, full_log=full_log)
         logged.update(redaction=draft.redaction)
         hashes = [{"path": row.name, "sha256": row.sha256} for row in pictures]
         draft.log = review.case.log_and_read(ASSEMBLED, **logged, stills=hashes)
-        dossier = draft.dossier(clips, pictures, key.public.fingerprint)
-        draft.write_report(scratch / "report.pdf", dossier, part(progress, 0.9, 0.97))
+        dossier = replace(draft.dossier(clips, pictures, key.public.fingerprint), masters=copies)
+        draft.write_report(scratch / "report.pdf", dossier, part(progress, 0.92, 0.97))
         write_tables(dossier, scratch / "tables")
         log = draft.log if full_log else Privacy(draft.log).log(draft.log)
         logged.update(sha256=package.seal(scratch, log, key, part(progress, 0.97, 1)))
@@ -136,7 +140,8 @@ class _Draft:
         self._tables = ReportTables(self._board)
         self._alterations = alterations(review.case)
         self.log = review.case.entries()
-        self._privacy = privacy = Privacy(self.log) if withhold else None
+        self._aliases = Privacy(self.log)
+        self._privacy = privacy = self._aliases if withhold else None
 
         @cache
         def exhibit(recording: str) -> Exhibit:
@@ -218,7 +223,7 @@ class _Draft:
     ) -> tuple[list[ExportRow], list[dict[str, Any]]]:
         """Returns their rows, and what the log is to keep of each."""
         planned = [
-            (label, f"clips/{_file_name(label, place if len(clips) > 1 else 0)}.mp4", clip)
+            (label, self._clip_name(label, place if len(clips) > 1 else 0, clip), clip)
             for label, subject in self._subjects.items()
             for clips in [plan_clips(subject, style)]
             for place, clip in enumerate(clips, 1)
@@ -245,6 +250,31 @@ class _Draft:
             name = f"stills/{_file_name(label, counts[label])}.png"
             (folder / name).write_bytes(png)
             yield self.row(label, shot, name, sha256(folder / name))
+
+    def write_masters(self, folder: Path, progress: Progress) -> list[MasterRow]:
+        """Each file that is at hand, under the label of its first recording."""
+        recordings = (self._board.sources[key].recording for key in self._board.timeline.slots)
+        files = [it for it in recordings if it.id in self._hashed and it.first is None]
+        labels, rows = source_labels(self._board), []
+        for done, recording in enumerate(files):
+            label, path = labels[recording.id], recording.path
+            stem, suffix = (masters.plain_name(it)[:100] for it in (path.stem, path.suffix))
+            name = f"{masters.FOLDER}/{label}/{stem or label}.{suffix}".removesuffix(".")
+            step = part(progress, done / len(files), (done + 1) / len(files))
+            masters.copy_master(recording, folder / name, step)
+            rows.append(MasterRow(label, name, recording.sha256 or ""))
+        return rows
+
+    def _clip_name(self, label: MarkLabel, place: int, clip: Clip) -> str:
+        """Such as `clips/incident-003_Yard_2026-03-14_09-30-05.mp4`."""
+        exhibit, start = clip.excerpts[0].exhibit, clip.excerpts[0].span.start
+        # Even with the full log, since a later package's log repeats this name.
+        camera = masters.plain_name(self._aliases.name(exhibit.camera))[:40]
+        if exhibit.clock:
+            time = f"{exhibit.clock.corrected(start):%Y-%m-%d_%H-%M-%S}"
+        else:
+            time = format_time(start, millis=False).replace(":", "-")
+        return f"clips/{'_'.join(filter(None, [_file_name(label, place), camera, time]))}.mp4"
 
     def logged_clips(self) -> Iterator[ExportRow]:
         """The clips exported so far, under each incident or bookmark of which they show a part."""

@@ -16,7 +16,7 @@ from affray.ui.export.still import StillDialog
 from affray.workflows import redacting
 from affray.workflows.exporting import case_exhibit
 from tests.export.faces import add_two_cameras, face_at, shows_face
-from tests.export.playing import loud, play
+from tests.export.playing import first_clip, loud, play
 from tests.ui.export.dialogs import LEFT, drag, editor_in, message_in, press, save_unseen, step_to
 
 FACE_PATH = Box(5, 45, 155, 65)
@@ -237,7 +237,7 @@ def test_a_refused_package_opens_its_stretches_and_then_goes_ahead(
     step_to(qtbot, editor, 9)
     qtbot.mouseClick(editor.buttons["Save"], LEFT)
     assert "Exported the package" in message_in(qtbot, window).text()
-    assert not any(map(shows_face, play(tmp_path / "out/clips/incident-001.mp4").pictures))
+    assert not any(map(shows_face, play(first_clip(tmp_path / "out")).pictures))
 
 
 def test_a_dialog_opened_before_another_windows_box_exports_with_it(

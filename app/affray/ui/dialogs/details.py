@@ -15,6 +15,12 @@ class DetailsDialog(Form):
         self.reference = self.field("Reference", QLineEdit(details.reference))
         self.reviewer = self.field("Reviewer", QLineEdit(details.reviewer))
         self.notes = self.field("Notes", QPlainTextEdit(details.notes, tabChangesFocus=True))
+        self.statement = self.field(
+            "Statement", QPlainTextEdit(details.statement, tabChangesFocus=True)
+        )
+        self.statement.setPlaceholderText("Above your signature, in place of the report's own")
+        for box in (self.notes, self.statement):
+            box.setMaximumHeight(110)
         self.fact("Kept in", str(controller.review.case.folder))
         for scoring in controller.board.scorings.values():
             if scoring.model:
@@ -27,4 +33,5 @@ class DetailsDialog(Form):
             reference=self.reference.text(),
             reviewer=self.reviewer.text(),
             notes=self.notes.toPlainText(),
+            statement=self.statement.toPlainText(),
         )

@@ -22,6 +22,7 @@ from affray.review.redacting import has_redaction
 from affray.review.session import Review
 from affray.ui.dialogs.form import Form
 from affray.ui.dialogs.seconds import SecondsBox
+from affray.ui.export.naming import NamingFields
 from affray.ui.export.redacting import describe_uncleared, open_uncleared
 from affray.ui.messages import confirm, explain
 from affray.ui.tasks import main_window, run_task
@@ -61,6 +62,7 @@ class ExportForm(Form):
         self._replaceable: Path | None = None
         self._sound: SoundOption | None = None
         self._redacted: QCheckBox | None = None
+        self.naming = NamingFields(self, review)
         self.path = QLineEdit(str(self._unused_path(name)))
         self.path.setAccessibleName("Save as")
         self.field_row("Save as", self.path, button("Browse…", self._browse))
@@ -121,7 +123,7 @@ class ExportForm(Form):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.refresh()
-        self.path.setFocus()
+        next(iter(self.naming.entries.values()), self.path).setFocus()
         self.path.selectAll()
 
     def accept(self) -> None:
@@ -145,6 +147,7 @@ class ExportForm(Form):
         to = Destination(path, overwrite=path == self._replaceable)
         if self.suffixes:
             to.check(self.suffixes, source_paths(self.review))
+        self.naming.save()
         _export(main_window(self), self.review, path.name, self.work(to), self.announcer())
         _settings().setValue("folder", str(path.parent))
 
@@ -209,6 +212,11 @@ def _export(
             announce(result)
 
     run_task(window, f"Exporting {name}", attempt, finish)
+
+
+def case_name(review: Review, what: str) -> str:
+    details = review.board.details
+    return f"{(details.reference or details.title)[:40]} {what}"
 
 
 def moment_name(review: Review, recording: str, time: float) -> str:

@@ -8,24 +8,24 @@ from PySide6.QtWidgets import QWidget
 
 from affray.case.records import MarkKind
 from affray.core.progress import Progress
+from affray.export import masters
 from affray.export.destination import Destination, check_folder
 from affray.export.dossier import Dossier
 from affray.export.exhibit import Style
-from affray.export.privacy import Privacy
 from affray.export.tables import labelled_marks
 from affray.review.session import Review
-from affray.ui.export.form import ExportForm, Work
+from affray.ui.export.form import ExportForm, Work, case_name
+from affray.ui.export.handover import footage_size
 from affray.ui.messages import inform
 from affray.ui.tasks import main_window
+from affray.ui.widgets import label
 from affray.ui.wording import counted, length
 from affray.workflows.reporting import export_package, export_report
 
 
 class _CaseForm(ExportForm):
     def __init__(self, parent: QWidget, review: Review, what: str, suffixes: list[str]) -> None:
-        details = review.board.details
-        name = f"{(details.reference or details.title)[:40]} {what}"
-        super().__init__(parent, review, f"Export {what}", name, suffixes)
+        super().__init__(parent, review, f"Export {what}", case_name(review, what), suffixes)
 
     def summarise(self) -> None:
         """Show what the export will contain, and what the report will list as unfinished."""
@@ -74,16 +74,14 @@ class PackageDialog(_CaseForm):
         self.lead_in, self.lead_out = self.leads()
         self.sound = self.sound_option("Options")
         self.caption = self.caption_option()
+        self.caption.setChecked(True)
         self.redacted = self.redaction_option()
         self.full_log = self.option("Give the full log, with folders, accounts and earlier notes")
+        self.masters = self.option(f"Add the masters: {footage_size(review)}")
+        self.fields.addRow("", warning := label(masters.WARNING, "warning", wrap=True))
+        warning.hide()
+        self.masters.toggled.connect(warning.setVisible)
         self.summarise()
-        reviewer = review.board.details.reviewer
-        if (alias := Privacy([]).name(reviewer)) != reviewer:
-            self.fact(
-                "Reviewer",
-                f"“{alias}”, since “{reviewer}” is this computer's account. "
-                "To be named, cancel and press Ctrl+I.",
-            )
         self.say(
             "A new folder with the report, clips, stills, tables, the audit log and the hash of "
             "every file, signed with your key. Each recording is first checked against its "
@@ -93,6 +91,7 @@ class PackageDialog(_CaseForm):
     def work(self, to: Destination) -> Work:
         check_folder(to.path)
         review, full_log = self.review, self.full_log.isChecked()
+        with_masters = self.masters.isChecked()
         style = Style(
             caption=self.caption.isChecked(),
             redacted=self.redacted.isChecked(),
@@ -102,7 +101,9 @@ class PackageDialog(_CaseForm):
         )
 
         def export(progress: Progress) -> str:
-            seal, dossier = export_package(review, to.path, style, progress, full_log=full_log)
+            seal, dossier = export_package(
+                review, to.path, style, progress, full_log=full_log, with_masters=with_masters
+            )
             return (
                 f"Exported the package to {to.path}{_warning(dossier)}\n\n"
                 "Send your key's fingerprint by another route, so that the recipient can tell "
