@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QMenu, QWidget
 from affray.ui.messages import inform
 from affray.ui.widgets import STRETCH, column, label, row
 
-_LINES_IN_A_COLUMN = 21
+_LINES_IN_A_COLUMN = 25
 _MOUSE = (
     "On the picture, scroll to zoom and drag to pan. On the timeline, scroll to zoom, "
     "Shift+scroll to pan, and drag the ends of the selected flag to trim it."
