@@ -53,14 +53,16 @@ def fewest_keys(path: Mapping[int, Box], tolerance: float = KEY_TOLERANCE) -> di
     """Drop the boxes that interpolating between the others would give anyway (Douglas-Peucker)."""
     numbers = np.array(sorted(path))
     boxes = np.array([path[number] for number in numbers])
-    kept = {0, len(numbers) - 1}
-    while True:
-        rows = sorted(kept)
-        glide = np.column_stack([np.interp(numbers, numbers[rows], side) for side in boxes[rows].T])
-        errors = np.abs(glide - boxes).max(axis=1)
-        if errors.max() <= tolerance:
-            return {number: path[number] for number in numbers[rows].tolist()}
-        kept.add(int(errors.argmax()))
+    kept, stretches = {0, len(numbers) - 1}, [[0, len(numbers) - 1]]
+    while stretches:
+        first, last = ends = stretches.pop()
+        rows = slice(first, last + 1)
+        glide = [np.interp(numbers[rows], numbers[ends], side) for side in boxes[ends].T]
+        errors = np.abs(np.column_stack(glide) - boxes[rows]).max(axis=1)
+        if errors.max() > tolerance:
+            kept.add(worst := first + int(errors.argmax()))
+            stretches += [[first, worst], [worst, last]]
+    return {number: path[number] for number in numbers[sorted(kept)].tolist()}
 
 
 def colours(picture: np.ndarray, area: np.ndarray) -> np.ndarray:

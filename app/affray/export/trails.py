@@ -8,8 +8,8 @@ A box here is an array of its two corners, [[left, top], [right, bottom]].
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import cv2
@@ -57,31 +57,24 @@ class Trail:
         self.sightings[look.position], self.missed = box, 0
         self.colours = (self.colours + _colours(found, look)) / 2
 
-    def fit(self, found: FoundObject, look: Look) -> float:
-        """How well a sighting continues this trail. 0 if it cannot."""
-        guesses = self.flowed[look.position], self.steady(np.array([look.position]))[0]
-        overlap = max(_overlap(guess, _corners(found)) for guess in guesses)
-        if found.kind is not self.kind or overlap < MIN_OVERLAP:
-            return 0.0
-        alike = likeness(self.colours, _colours(found, look))
-        return overlap * max(alike - MIN_LIKENESS, 0.0)
+    def fits(self, found: Sequence[FoundObject], look: Look) -> list[float]:
+        """How well each sighting would continue this trail. 0 if it cannot."""
+        latest = dict([*islice(reversed(self.sightings.items()), BRIDGE + 1)][::-1])
+        guesses = self.flowed[look.position], _steady(latest, np.array([look.position]))[0]
 
-    def steady(self, positions: np.ndarray) -> np.ndarray:
-        """Straight between sightings, and beyond them at the pace of the nearest few."""
-        seen, boxes = np.array([*self.sightings]), np.array([*self.sightings.values()])
-        sides = [np.interp(positions, seen, side) for side in boxes.reshape(-1, 4).T]
-        guesses, centres = np.column_stack(sides).reshape(-1, 2, 2), boxes.mean(axis=1)
-        if inner := min(len(seen) - 1, BRIDGE):
-            before = np.minimum(positions - seen[0], 0) / (seen[inner] - seen[0])
-            after = np.maximum(positions - seen[-1], 0) / (seen[-1] - seen[-1 - inner])
-            guesses += np.outer(before, centres[inner] - centres[0])[:, None]
-            guesses += np.outer(after, centres[-1] - centres[-1 - inner])[:, None]
-        return guesses
+        def fit(one: FoundObject) -> float:
+            overlap = max(_overlap(guess, _corners(one)) for guess in guesses)
+            if one.kind is not self.kind or overlap < MIN_OVERLAP:
+                return 0.0
+            return overlap * max(likeness(self.colours, _colours(one, look)) - MIN_LIKENESS, 0.0)
+
+        return [fit(one) for one in found]
 
     def boxes(self) -> tuple[np.ndarray, np.ndarray]:
         """Its consecutive positions, and its box on each: shapes (n,) and (n, 2, 2)."""
         positions = np.array(sorted(self.flowed))
-        flowed, steady = np.array([self.flowed[it] for it in positions]), self.steady(positions)
+        flowed = np.array([self.flowed[position] for position in positions])
+        steady = _steady(self.sightings, positions)
         near, far = np.minimum(flowed, steady)[:, 0], np.maximum(flowed, steady)[:, 1]
         return positions, np.stack([near, far], axis=1)
 
@@ -105,7 +98,7 @@ def join_sightings(looks: Iterable[Look]) -> Iterator[Trail]:
 def _continue(trails: Sequence[Trail], look: Look) -> list[FoundObject]:
     """Give sightings to trails, the best fit first. Returns those that are left."""
     found = _distinct(look.found)
-    fits = np.array([[trail.fit(it, look) for it in found] for trail in trails])
+    fits = np.array([trail.fits(found, look) for trail in trails])
     left = dict(enumerate(found))
     for trail in trails:
         trail.missed += 1
@@ -123,6 +116,19 @@ def _distinct(found: Sequence[FoundObject]) -> list[FoundObject]:
         if all(_overlap(_corners(one), _corners(other)) < DUPLICATE for other in rivals):
             kept.append(one)
     return kept
+
+
+def _steady(sightings: Mapping[int, np.ndarray], positions: np.ndarray) -> np.ndarray:
+    """Boxes that go straight between sightings, and beyond them at the pace of the nearest few."""
+    seen, boxes = np.array([*sightings]), np.array([*sightings.values()])
+    sides = [np.interp(positions, seen, side) for side in boxes.reshape(-1, 4).T]
+    guesses, centres = np.column_stack(sides).reshape(-1, 2, 2), boxes.mean(axis=1)
+    if inner := min(len(seen) - 1, BRIDGE):
+        before = np.minimum(positions - seen[0], 0) / (seen[inner] - seen[0])
+        after = np.maximum(positions - seen[-1], 0) / (seen[-1] - seen[-1 - inner])
+        guesses += np.outer(before, centres[inner] - centres[0])[:, None]
+        guesses += np.outer(after, centres[-1] - centres[-1 - inner])[:, None]
+    return guesses
 
 
 def _flow(trails: Sequence[Trail], greys: Sequence[np.ndarray], positions: range) -> None:
