@@ -8,6 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from affray.case.alerts import Arrival
 from affray.case.cameras import CameraNames, guess_cameras
 from affray.case.records import Camera, LeftOut, Presence, Recording, new_id
 from affray.case.store import Store
@@ -55,7 +56,9 @@ def glance(paths: Sequence[Path], progress: Progress) -> tuple[list[File], dict[
     return files, refused
 
 
-def take_in(store: Store, files: Sequence[File], progress: Progress = silent) -> dict[Path, str]:
+def take_in(
+    store: Store, files: Sequence[File], progress: Progress = silent, *, alerting: bool = False
+) -> dict[Path, str]:
     """Add the files that the case does not have yet. Returns every file's recording id."""
     known = relink(store, files, progress)
     guesses = guess_cameras([file.path for file in files])
@@ -78,6 +81,8 @@ def take_in(store: Store, files: Sequence[File], progress: Progress = silent) ->
             known[file.path] = key = new_id()
             seen = file.path, camera.id, file.fingerprint, file.identity
             change.put(Recording(key, *seen, replaces=former.get(file.path), camera_guessed=True))
+            if alerting:
+                change.put(Arrival(key))
             change.log("added", recording=key, path=file.path, camera=camera.name)
     return {file.path: known[file.path] for file in files}
 

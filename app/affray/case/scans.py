@@ -41,6 +41,9 @@ _SCHEMA = [
     " opinions BLOB, UNIQUE (topic, model, scan, stages, number))",
 ]
 
+_SCORES = (
+    "SELECT id, topic, scan, stages, number, coverage, regions, sight, opinions FROM scores WHERE"
+)
 _OPINIONS: Any = list[Span] | None
 
 T = TypeVar("T")
@@ -218,12 +221,22 @@ class Scans:
             kept = {key: it for key, it in self._loaded.results.items() if key[1] in scans}
             self._loaded = self._loaded._replace(results=kept)
 
+    def reload(self, scan: str) -> None:
+        """Read again the scores of a scan that `keep_loaded` dropped."""
+        query = f"{_SCORES} topic = ? AND model = ? AND scan = ? AND +id <= ? ORDER BY +id"
+        with self._lock:
+            models, last_row, results = self._loaded
+            for owner in models.items():
+                results = self._extended(
+                    results, self._database.rows(query, *owner, scan, last_row)
+                )
+            self._loaded = _Loaded(models, last_row, results)
+
     def refresh(self, scorings: Mapping[str, Scoring]) -> None:
         """Read the scores that are new. A result without any stays the same object."""
         models = _models(scorings)
         query = (
-            "SELECT id, topic, scan, stages, number, coverage, regions, sight, opinions FROM scores"
-            " WHERE id > ?"
+            f"{_SCORES} id > ?"
             f" AND (+topic, +model) IN (VALUES {', '.join(['(?, ?)'] * len(models))}) ORDER BY id"
         )
         with self._lock:

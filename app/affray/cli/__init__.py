@@ -9,7 +9,18 @@ import sys
 import typer
 
 from affray.cli import compile as compiling
-from affray.cli import continuity, evidence, networks, redact, scan, stills, teach, train, window
+from affray.cli import (
+    continuity,
+    evidence,
+    networks,
+    redact,
+    scan,
+    stills,
+    teach,
+    train,
+    watch,
+    window,
+)
 from affray.cli.terminal import complain
 from affray.core.errors import AffrayError
 
@@ -20,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _group in (window, scan, stills, evidence, compiling, continuity, redact, teach, train):
+for _group in (window, scan, stills, evidence, compiling, continuity, redact, teach, train, watch):
     app.add_typer(_group.commands)
 app.add_typer(networks.commands, name="networks")
 

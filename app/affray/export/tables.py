@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from affray.case import audit
 from affray.case.records import Camera, Mark, MarkKind
-from affray.core.coverage import State
+from affray.core.coverage import State, Stretch
 from affray.core.span import Span
 from affray.export.dossier import (
     AlterationRow,
@@ -90,6 +90,11 @@ class ReportTables:
         sources = [board.sources[key] for key in self._sources]
         waiting = board.queue("score", kinds=[MarkKind.UNREVIEWED])
         flags = [item for item in waiting if item.topic in board.scorings]
+        outages = {
+            source.id: [Stretch(*span, State.NOT_RECORDED)]
+            for lane in board.timeline.lanes.values()
+            for source, span in lane.outages()
+        }
         return Dossier(
             case=self._case(log, redacted),
             topics=[_topic(board, topic) for topic in board.scorings],
@@ -133,7 +138,7 @@ class ReportTables:
                 )
                 for topic in board.scorings
                 for source in sources
-                for stretch in source.coverages[topic]
+                for stretch in (*source.coverages[topic], *outages.get(source.id, ()))
             ],
             watched=[Where(**self.where(it.id, span)) for it in sources for span in it.watched],
             alterations=[AlterationRow(problem) for problem in alterations],

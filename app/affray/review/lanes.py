@@ -3,10 +3,11 @@
 import heapq
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from affray.case.clock import CorrectedClock, instant_of, time_zone, wall_clock
@@ -15,6 +16,7 @@ from affray.core.span import Span
 from affray.review.sources import Source
 
 SLACK = 2.0  # seconds by which files may seem to overlap because their clocks are rounded
+_OUTAGE = 1.0  # a shorter gap in a stream is only its clock being set right
 
 
 class Moment(NamedTuple):
@@ -57,6 +59,13 @@ class Lane:
     @property
     def name(self) -> str:
         return self.camera.name + f", lane {self.number}" * (self.number > 1)
+
+    def outages(self) -> Iterator[tuple[Source, Span]]:
+        """The breaks in a recorded stream, each as a span past the end of the file before it."""
+        for slot, later in pairwise(self.slots):
+            source, captured = slot.source, later.source.recording.captured
+            if captured and source.recording.facts and (gap := slot.gap_to(later)) > _OUTAGE:
+                yield source, Span(source.duration, source.duration + gap)
 
     def at(self, position: float) -> Moment | None:
         """What this lane shows at a position. Where two files meet, the later one."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ from affray.ui.welcome import Welcome, case_name
 if TYPE_CHECKING:
     from affray.case.known import KnownCase
     from affray.review.session import Review
+    from affray.ui.watch.panel import AlertsPanel
     from affray.ui.workstation import Workstation
 
 Finder = Callable[[Progress], Sequence[Path]]
@@ -52,6 +54,8 @@ class MainWindow(QMainWindow):
                 self, "Open a folder or a case", self.open_paths
             ),
             actions.verify: lambda: choose_folder(self, "Verify a package", self._verify),
+            actions.watch: lambda: self.alerts.ask_what_to_watch(),
+            actions.alerts: lambda: self.alerts.setVisible(self.alerts.isHidden()),
             actions.demo: self.open_demo,
             actions.close_case: lambda: self._unless_busy(self.close_case),
             actions.quit: self.close,
@@ -71,6 +75,12 @@ class MainWindow(QMainWindow):
         elif self.width() < 1600:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self._list_recent_cases()
+
+    @cached_property
+    def alerts(self) -> AlertsPanel:
+        from affray.ui.watch.panel import AlertsPanel
+
+        return AlertsPanel(self)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Files, folders or a case. If they cannot be opened, the present case stays."""
@@ -99,6 +109,7 @@ class MainWindow(QMainWindow):
                     "That case has no recordings. Open it together with footage to add some."
                 )
             import_module("affray.ui.workstation")
+            import_module("affray.ui.watch.panel")
             return review
 
         self._unless_busy(lambda: run_task(self, title, work, self._show_case))
@@ -113,6 +124,7 @@ class MainWindow(QMainWindow):
         self.workstation.notices.networks.say(self.networks.take_offer())
         self.networks.installed.connect(self.workstation.controller.check_for_rescan)
         self.networks.started.connect(self.workstation.notices.networks.hide)
+        self.alerts.follow(self.workstation)
         self.workstation.wall.active.setFocus()
         gc.freeze()  # otherwise garbage collection scans every module and flag, and stalls playback
         self._list_recent_cases()

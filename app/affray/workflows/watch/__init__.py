@@ -1,0 +1,1 @@
+"""Taking footage in as it arrives, and raising alerts. Start reading at `monitor.py`."""
