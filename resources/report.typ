@@ -1,6 +1,7 @@
 // The report. Its data is a `Dossier` (export/dossier.py) and the timelines, as JSON.
 #import "report-style.typ": *
 #import "report-continuity.typ": continuity, statement
+#import "report-searches.typ": searches
 #import "report-sequence.typ": sequence
 #import "report-identification.typ": identification
 
@@ -239,6 +240,8 @@ A model suggested where to look for #data.topics.map(it => it.noun).join(", ", l
   columns: (auto, 1fr, auto, auto, auto, 17mm),
   empty: if case.model == none [Nothing has been scanned.] else [No flag awaits a verdict.],
 )
+
+#searches(data.searches)
 
 = What was not analysed, and what was watched <unjudged>
 

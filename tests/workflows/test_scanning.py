@@ -8,10 +8,12 @@ import pytest
 from affray.core.errors import Cancelled
 from affray.review.session import Review
 from affray.scan.pool import LocalPool
+from affray.search.traced import is_traced
 from affray.workflows import scanning
 from affray.workflows.batch import scan_files
 from affray.workflows.scanning import Scanning
 from tests.scan.scenes import InlinePool
+from tests.videos import write_video
 
 
 @pytest.fixture(autouse=True)
@@ -143,3 +145,13 @@ def test_without_its_model_a_case_reads_new_footage_and_calls_none_of_it_scanned
         assert review.refresh().sources[key].unanalysed == [(0, 60)]
         assert review.board.scorings["violence"].model.name == "plain"
         assert "scan" not in actions(review)
+
+
+def test_a_scan_keeps_traces_for_searches_only_in_a_lasting_case(tmp_path, plain):
+    path = write_video(tmp_path / "short.mp4", 30)
+    for folder in (tmp_path / "kept", None):
+        with Review(folder) as review:
+            review.add([path])
+            Scanning(review).run()
+            [source] = review.refresh().sources.values()
+            assert source.finished and is_traced(review.case, source) == bool(folder)

@@ -178,6 +178,25 @@ class Scans:
         for (number,) in self._database.rows(query, scan, stage, *span):
             yield self.output(scan, stage, number, kind)
 
+    def whole_coverage(self, scan: str, stage: str) -> list[Stretch]:
+        query = "SELECT coverage FROM chunks WHERE scan = ? AND stage = ?"
+        path, rows = self._database.path, self._database.rows(query, scan, stage)
+        return [it for (body,) in rows for it in unpack(body, list[Stretch], path)]
+
+    def covered_outputs(
+        self, scan: str, stage: str, kind: type[T]
+    ) -> Iterator[tuple[list[Stretch], T]]:
+        """The coverage and output of every stored chunk in order, read a batch at a time."""
+        query = (
+            "SELECT number, coverage, output FROM chunks WHERE scan = ? AND stage = ?"
+            " AND number > ? ORDER BY number LIMIT 32"
+        )
+        path, last = self._database.path, -1
+        while rows := self._database.rows(query, scan, stage, last):
+            last = rows[-1][0]
+            for _, coverage, output in rows:
+                yield unpack(coverage, list[Stretch], path), unpack(output, kind, path)
+
     def save_result(self, scoring: Scoring, scan: str, result: Result) -> None:
         """Add chunks. Those from other stages then no longer count as scanned."""
         self._save_result(scoring.id, scoring.model_sha256, scan, result)

@@ -15,6 +15,7 @@ from affray.cli import (
     networks,
     redact,
     scan,
+    search,
     stills,
     teach,
     train,
@@ -31,7 +32,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _group in (window, scan, stills, evidence, compiling, continuity, redact, teach, train, watch):
+for _group in (
+    window,
+    scan,
+    search,
+    stills,
+    evidence,
+    compiling,
+    continuity,
+    redact,
+    teach,
+    train,
+    watch,
+):
     app.add_typer(_group.commands)
 app.add_typer(networks.commands, name="networks")
 

@@ -25,7 +25,7 @@ def _share(value: float | None) -> float | None:
     return value
 
 
-def _output(path: Path | None) -> Path | None:
+def results_file(path: Path | None) -> Path | None:
     """Results may replace earlier results, but never footage."""
     from affray.footage.discover import may_be_footage
 
@@ -41,7 +41,7 @@ def _output(path: Path | None) -> Path | None:
 def _table(path: Path | None) -> Path | None:
     if path == STANDARD_OUTPUT:
         raise BadParameter("give a file's name.")
-    return _output(path)
+    return results_file(path)
 
 
 @commands.command()
@@ -49,7 +49,7 @@ def scan(
     paths: Annotated[list[Path], Argument(metavar="PATH...", readable=False)],
     json_path: Annotated[
         Path | None,
-        Option("--json", metavar="FILE", callback=_output, help="Write JSON; - prints it."),
+        Option("--json", metavar="FILE", callback=results_file, help="Write JSON; - prints it."),
     ] = None,
     csv_path: Annotated[
         Path | None,

@@ -66,6 +66,10 @@ def write_json(batch: BatchResult, path: Path) -> None:
         "skipped": [str(file) for file in batch.skipped],
         "recordings": [_recording(result) for result in batch.recordings],
     }
+    write_document(document, path)
+
+
+def write_document(document: object, path: Path) -> None:
     text = json.dumps(document, indent=2)
     if path == Path("-"):
         typer.echo(text)

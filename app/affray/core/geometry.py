@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+Point = tuple[float, float]
+"""Shares of the picture's width and height."""
+
 
 class Box(NamedTuple):
     """A rectangle in pixels as shown: after rotation and pixel shape."""

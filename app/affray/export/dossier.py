@@ -249,6 +249,24 @@ class CameraRow:
 
 
 @dataclass(frozen=True)
+class SearchRow:
+    """The counts are those of the whole search, which may have rows for several cameras."""
+
+    label: str
+    kind: str
+    question: str
+    camera: str
+    sources: str
+    hits: int
+    counts: str
+    searched: float  # seconds
+    not_searched: str
+    caveat: str
+    author: str
+    made: str
+
+
+@dataclass(frozen=True)
 class Dossier:
     case: CaseRow
     topics: list[TopicRow]
@@ -264,6 +282,7 @@ class Dossier:
     coverage: list[CoverageRow]
     watched: list[Where]
     alterations: list[AlterationRow]
+    searches: list[SearchRow] = field(default_factory=list)
     clips: list[ExportRow] = field(default_factory=list)
     stills: list[ExportRow] = field(default_factory=list)
     masters: list[MasterRow] = field(default_factory=list)

@@ -29,6 +29,7 @@ from affray.export.dossier import (
 )
 from affray.export.exhibit import stamp
 from affray.export.privacy import Privacy
+from affray.export.searches import search_rows
 from affray.footage.writer import FFMPEG
 from affray.review.board import Board
 from affray.review.caveats import had_second_opinion, measured_misses, misses_in_words
@@ -141,6 +142,7 @@ class ReportTables:
                 for stretch in (*source.coverages[topic], *outages.get(source.id, ()))
             ],
             watched=[Where(**self.where(it.id, span)) for it in sources for span in it.watched],
+            searches=search_rows(board, self._sources),
             alterations=[AlterationRow(problem) for problem in alterations],
         )
 

@@ -38,6 +38,11 @@ class Unsearched(NamedTuple):
     span: Span  # empty if not even the recording's length is known
     reason: str
 
+    @property
+    def is_fault(self) -> bool:
+        """Whether the footage is damaged, or its scan unfinished."""
+        return self.reason in (_REASONS[State.UNREADABLE], _REASONS[State.NOT_ANALYSED], NOT_READ)
+
 
 @dataclass(frozen=True)
 class SearchResult:
@@ -48,6 +53,10 @@ class SearchResult:
     hits: Sequence[Hit]  # in the order in which to show them
     unsearched: Sequence[Unsearched]
     caveat: str = ""  # what this kind of search can get wrong
+
+    @property
+    def recordings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(place.recording for place in self.scope))
 
     @property
     def counts(self) -> list[tuple[str, int]]:

@@ -9,7 +9,7 @@ from affray.search.results import SearchResult
 
 def save_search(case: Store, result: SearchResult) -> SavedSearch:
     """The same question replaces its earlier answer, which stays in the log."""
-    query, recordings = to_json(result.query), tuple(dict.fromkeys(it for it, _ in result.scope))
+    query, recordings = to_json(result.query), result.recordings
     with case.change() as change:
         saved = SavedSearch(
             id=audit.digest(to_json([result.kind, query, sorted(recordings)]))[:16],

@@ -121,6 +121,9 @@ class Actions:
 
     def _search(self) -> None:
         self._begin("&Search")
+        self.search_area = self._add("Movement in an area", "Shift+A", icon="select-search")
+        self.search_changes = self._add("When a thing came or went", "Shift+D", icon="compare")
+        self.search_line = self._add("Crossings of a line", "Shift+X", icon="vector-line")
         self._separate()
         self.earlier_searches = self.menus[-1].addMenu("Run an earlier search again")
         self.on_a_case.addAction(self.earlier_searches.menuAction())

@@ -17,7 +17,6 @@ from affray.ui.wording import counted, trouble
 
 _ALTERED = "This case does not agree with its audit log."
 _RISK = "Your work is saved, even if playing this file closes Affray."
-_ZONE_HELP = "Drag a rectangle, or click a zone's corners and press Enter. Esc cancels."
 
 
 class Notice(QFrame):
@@ -78,7 +77,7 @@ class Notices(QWidget):
         zone = Notice("Finish", zones.finish, "hint")
         warnings = self.altered, self.lost, self.case, self.outdated, self.recording
         self.setLayout(column(*warnings, self.barred, self.networks, zone, spacing=1))
-        zones.changed.connect(lambda: zone.say(_ZONE_HELP if zones.sketch else ""))
+        zones.changed.connect(lambda: zone.say(zones.help if zones.sketch else ""))
         controller.changed.connect(self._refresh)
         playhead.jumped.connect(self._about_the_recording)
         self._refresh()

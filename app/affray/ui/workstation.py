@@ -30,6 +30,7 @@ from affray.ui.queue.panel import QueuePanel
 from affray.ui.queue.verdict_bar import VerdictBar
 from affray.ui.scan_bar import ScanBar
 from affray.ui.search.card import SearchCard
+from affray.ui.search.places import PlaceSearches
 from affray.ui.selection import Selection
 from affray.ui.sequence import SequencePanel
 from affray.ui.tasks import main_window, run_task, stop_threads
@@ -56,6 +57,9 @@ class Workstation(QWidget):
         self.sequence = SequencePanel(controller, playhead, selection, actions)
         self.timeline = TimelinePanel(controller, playhead, selection, actions)
         self.zones = ZoneTool(controller, playhead, wall, actions)
+        self.place_searches = PlaceSearches(
+            controller, playhead, selection, wall, self.zones, self.search_card, actions
+        )
         self.notices = Notices(controller, playhead, self.zones, actions)
         self.scan_bar = ScanBar(controller, playhead, actions)
         self.speaker = Speaker(controller, playhead, actions.mute)

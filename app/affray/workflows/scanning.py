@@ -1,7 +1,7 @@
 """Scanning a case. Each chunk is saved as it arrives, so a scan resumes and is never repeated."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from affray.case.store import Records
 from affray.core.errors import AffrayError, Cancelled
 from affray.core.pace import Pace
 from affray.core.progress import Progress, silent
+from affray.detect.traces import TRACES
 from affray.footage.index import Index
 from affray.networks.catalogue import NETWORKS
 from affray.networks.store import is_installed
@@ -52,12 +53,20 @@ class Scanning:
     """One thread calls `run`. Any other may set `paused`, call `focus` and read `state`.
 
     A `live` scan is a watch's: the newest file goes first, and the workers wait for the next.
+    With `for_search`, no detector runs, and only those recordings are scanned, for their traces.
     """
 
     def __init__(
-        self, review: Review, pool: Pool | None = None, *, networks: bool = True, live: bool = False
+        self,
+        review: Review,
+        pool: Pool | None = None,
+        *,
+        networks: bool = True,
+        live: bool = False,
+        for_search: Set[str] = frozenset(),
     ) -> None:
-        self._networks, self._live = networks, live
+        self._networks, self._live, self._for_search = networks, live, for_search
+        self._keeps_traces = bool(for_search) or review.case.folder is not None
         self.paused = False
         self.state = Status()
         self._review, self._case, self._pool = review, review.case, pool
@@ -106,7 +115,7 @@ class Scanning:
     def _log_cancel(self) -> None:
         """The chunks that were scanned stay in the case, so the log names their model."""
         unfinished = [it.recording for it, source in self._queued.items() if not source.finished]
-        if unfinished:
+        if unfinished and not self._for_search:
             method = _method(self._case.records)
             self._case.log("scan cancelled", unfinished=unfinished, **method)
 
@@ -122,6 +131,9 @@ class Scanning:
     def _load_scorers(self) -> None:
         """Where a model is missing, footage is still hashed and indexed, so that it plays."""
         case = self._case
+        if self._for_search:
+            self._settings = _settings(case.refresh())
+            return
         for topic in case.refresh().scorings:
             models.detector_of(case, topic)  # a topic without a model takes the active one
         records = case.refresh()
@@ -141,6 +153,7 @@ class Scanning:
         """Work until the queue is empty, or the case asks for another way of scanning."""
         self._score_stored(progress)
         stages = [stage for it in self._scorers.values() for stage in it.detector.stages]
+        stages += [TRACES] * self._keeps_traces
         thorough, plans = self._case.records.details.thorough, Pace(_PLAN_EVERY)
         kept = self._case.folder is not None  # else nobody sees a result before the end
         ahead, likely = self._stays and not self._live, kept and not self._live
@@ -194,9 +207,11 @@ class Scanning:
     def _job(self, scan: str, source: Source) -> Job:
         recording = source.recording
         digest = None if intake.needs_hash(recording) else recording.sha256
-        current = recording.facts and not (recording.read_by_other_code and self._due_for(source))
+        decodes = bool(self._due_for(source) or self._for_search)
+        current = recording.facts and not (recording.read_by_other_code and decodes)
         stored = partial(self._stored_index, recording) if current else None
         keys = {key for scorer in self._due_for(source) for key in scorer.stage_keys}
+        keys |= {TRACES.key} if decodes and self._keeps_traces else set()
         done = {key: self._case.scans.chunks(scan, key) for key in keys}
         return Job(recording.path, recording.overrides, digest, stored, done, recording.track)
 
@@ -330,6 +345,8 @@ class Scanning:
 
     def _is_due(self, source: Source, under_way: bool) -> bool:
         recording = source.recording
+        if self._for_search:
+            return source.id in self._for_search and not source.lost
         unfinished = under_way or recording.facts is None or bool(self._due_for(source))
         return (unfinished and not source.lost) or intake.needs_hash(recording)
 

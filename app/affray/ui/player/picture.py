@@ -16,8 +16,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from affray.core.geometry import Box, Zone
+from affray.core.geometry import Box, Point, Zone
 from affray.ui import theme
+from affray.ui.search.outline import draw_searched
 
 MOST_ZOOM = 16.0
 
@@ -44,6 +45,7 @@ class PictureWidget(QWidget):
         self.box_colour = theme.AMBER
         self.zones: Sequence[Zone] = ()
         self.sketch: Zone | None = None
+        self.searched: Sequence[Point] = ()  # a polygon, or the two ends of a line
         self.zoom = 1.0
         self._size = QSizeF(16, 9)
         self._centre = QPointF(0.5, 0.5)
@@ -145,6 +147,7 @@ class PictureWidget(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 for number, zone in enumerate(filter(None, [*self.zones, self.sketch]), 1):
                     self._draw_zone(painter, number, zone)
+                draw_searched(painter, self.frame_rect(), self.searched)
                 if self.box:
                     self._draw_box(painter, self.box)
             self._draw_caption(painter)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from affray.core.flags import box_at
+from affray.core.geometry import Point
 from affray.core.span import Span
 from affray.core.treatment import Tone
 from affray.review.items import Place
@@ -38,6 +39,7 @@ class CameraWall(QWidget):
         self.count = 1  # of cameras asked for. The case may have fewer
         self._tiles = 0
         self._active = 0
+        self._searched: tuple[str, tuple[Point, ...]] = "", ()
         self.views = [self._new_view(number) for number in range(len(actions.views))]
         self.setObjectName("wall")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -90,6 +92,10 @@ class CameraWall(QWidget):
         self.count, self._tiles = count, 0
         for number, action in enumerate(self._actions.views, 1):
             action.setChecked(number == count)
+        self._refresh()
+
+    def show_searched(self, camera: str, corners: tuple[Point, ...]) -> None:
+        self._searched = camera, corners
         self._refresh()
 
     def release(self) -> None:
@@ -155,6 +161,8 @@ class CameraWall(QWidget):
             overlaid = self._actions.boxes.isChecked()
             view.zones = lane.camera.zones if overlaid else ()
             view.pointing = self._controller.board.inputs.records.pointing if overlaid else None
+            searched = overlaid and lane.camera.id == self._searched[0]
+            view.searched = self._searched[1] if searched else ()
             view.foreground = self._actions.foreground.isChecked()
             self._place_box(view)
             self._show_clock(view)

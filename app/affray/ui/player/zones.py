@@ -1,5 +1,6 @@
-"""Drawing zones on the picture."""
+"""Drawing zones on the picture, and the places that searches ask about."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QPointF, Signal
@@ -14,6 +15,7 @@ from affray.ui.player.playhead import Playhead
 from affray.ui.player.wall import CameraWall
 
 _CLOSING_DISTANCE = 0.02  # a click this near the first corner closes the zone
+_ZONE_HELP = "Drag a rectangle, or click a zone's corners and press Enter. Esc cancels."
 
 Corner = tuple[float, float]
 
@@ -34,7 +36,10 @@ class ZoneTool(QObject):
             actions,
         )
         self.sketch: Zone | None = None
+        self.help = ""
         self._camera = ""
+        self._then: Callable[[tuple[Corner, ...]], object] = lambda _: None
+        self._line = False
         actions.bind(
             {
                 actions.ignore_zone: lambda: self._start(include=False),
@@ -51,13 +56,26 @@ class ZoneTool(QObject):
             view.swept.connect(self._sweep)
         playhead.jumped.connect(self._stay_on_camera)
 
+    def ask_for_shape(
+        self,
+        then: Callable[[tuple[Corner, ...]], object],
+        words: str,
+        *,
+        line: bool = False,
+        include: bool = True,
+    ) -> None:
+        """`then` gets the corners of a polygon, or the two ends of a line."""
+        self._then, self.help, self._line, self._camera = then, words, line, self._shown.id
+        self._actions.boxes.setChecked(True)
+        self._playhead.pause()
+        self._draw(Zone((), include))
+
     def finish(self) -> None:
         if not self.sketch or len(self.sketch.corners) < 2:
             return
-        corners, include = self.sketch
+        corners = self.sketch.corners
         self.cancel()
-        zone = Zone(_rectangle(*corners) if len(corners) == 2 else corners, include)
-        self._save(self._shown.id, [*self._shown.zones, zone])
+        self._then(self._between(*corners) if len(corners) == 2 else corners)
 
     def cancel(self) -> None:
         self._draw(None)
@@ -67,10 +85,13 @@ class ZoneTool(QObject):
         return self._playhead.slot.source.camera
 
     def _start(self, include: bool) -> None:
-        self._camera = self._shown.id
-        self._actions.boxes.setChecked(True)
-        self._playhead.pause()
-        self._draw(Zone((), include))
+        def add(corners: tuple[Corner, ...]) -> None:
+            self._save(self._shown.id, [*self._shown.zones, Zone(corners, include)])
+
+        self.ask_for_shape(add, _ZONE_HELP, include=include)
+
+    def _between(self, one: Corner, other: Corner) -> tuple[Corner, ...]:
+        return (one, other) if self._line else _rectangle(one, other)
 
     def _add_corner(self, point: QPointF) -> None:
         if not self.sketch:
@@ -83,10 +104,12 @@ class ZoneTool(QObject):
             self.finish()
         else:
             self._draw(self.sketch._replace(corners=(*corners, _corner(point))))
+            if self._line and corners:
+                self.finish()
 
     def _sweep(self, start: QPointF, end: QPointF, released: bool) -> None:
         if self.sketch:
-            self._draw(self.sketch._replace(corners=_rectangle(_corner(start), _corner(end))))
+            self._draw(self.sketch._replace(corners=self._between(_corner(start), _corner(end))))
             if released:
                 self.finish()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from affray.case.searches import SavedSearch
 from affray.core.progress import Progress
@@ -46,13 +46,23 @@ class SearchCard(QWidget):
         card = QFrame()
         card.setObjectName("card")
         buttons = row(self._open_sheet, self._list_gaps, spacing=4)
-        card.setLayout(column(self.heading, self.warning, self.words, buttons, margin=8, spacing=4))
+        self._column = column(self.heading, self.warning, self.words, buttons, margin=8, spacing=4)
+        self._extras: list[QPushButton] = []
+        card.setLayout(self._column)
         self.setLayout(column(card))
         self.setContentsMargins(6, 0, 6, 6)
         self.hide()
         queue.add_card(self)
         selection.suggested.connect(self._withdraw)
         actions.earlier_searches.aboutToShow.connect(self._list_earlier)
+
+    def add_button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
+        """One for some kinds of search. It is hidden before each result is `presented`."""
+        extra = button(text, pressed)
+        extra.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._extras.append(extra)
+        self._column.addWidget(extra)
+        return extra
 
     def run(self, search: Callable[[Progress], SearchResult], title: str = "Searching") -> None:
         """Search in the background, with progress and cancel."""
@@ -77,6 +87,8 @@ class SearchCard(QWidget):
         self.result = None
         self.hide()
         self.sheet.hide()
+        for extra in self._extras:
+            extra.hide()
 
     def _show_unsearched(self) -> None:
         if self.result:
