@@ -65,4 +65,11 @@
     }
   }
   if untold != () { block(above: 1em)[The reviewer left these out of the sequence, and they are described below: #untold.join(", ").] }
+  for made in data.compilations {
+    block(above: 1em, breakable: false, text(size: 9.5pt, facts(
+      ("Compilation", [#typed(made.name) #quiet[(#made.form)], of the sequence as it was at #made.written]),
+      ("SHA-256", hash(made.sha256)),
+      ("Its table of frames", hash(made.table_sha256)),
+    )))
+  }
 }

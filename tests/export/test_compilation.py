@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from affray.case.identification import PointerKind
 from affray.case.records import MarkKind
 from affray.core.errors import AffrayError, Cancelled
 from affray.core.files import sha256
@@ -25,7 +26,9 @@ from affray.workflows import redacting
 from affray.workflows.compiling import export_compilation, plan_compilation, table_beside
 from affray.workflows.exporting import case_exhibit, file_exhibit
 from affray.workflows.reporting import export_report
-from tests.export.playing import loud, pdf_pictures, pdf_text
+from tests.export.faces import point_at_face, scene
+from tests.export.playing import loud, pdf_pictures, pdf_text, play
+from tests.export.test_pointers import yellow
 from tests.videos import number_of, write_video
 
 SIZE = 96, 72
@@ -119,6 +122,17 @@ def test_every_frame_is_what_the_table_says_and_views_are_in_step(review, views,
     assert logged["action"] == "export compilation"
     hashes = logged["details"]["sha256"], logged["details"]["table_sha256"]
     assert hashes == (sha256(path), sha256(table_beside(path)))
+    export_report(review, Destination(path.with_suffix(".pdf")))
+    assert all(digest in pdf_text(path.with_suffix(".pdf")) for digest in hashes)
+
+
+def test_pointers_are_drawn_where_the_table_says(review, tmp_path, compiled):
+    [key] = review.add([write_video(tmp_path / "face.mp4", 4, draw=scene)]).recordings.values()
+    mark(review, (key, 0, 0.4))
+    point_at_face(review, key, PointerKind.CIRCLE, range(1, 3))
+    path, rows = compiled(Style(pointers=True))
+    drawn = [bool(yellow(picture).any()) for picture in play(path).pictures[-4:]]
+    assert drawn == [row["pointers"] == "True" for row in rows[-4:]] == [False, True, True, False]
 
 
 def test_sound_goes_with_its_picture_and_is_silent_where_muted(review, keys, compiled):

@@ -24,6 +24,9 @@ def compile_(
     lead_in: LeadIn = None,
     lead_out: LeadOut = None,
     sound: Sound = None,
+    pointers: Annotated[
+        bool, Option("--pointers/--no-pointers", help="Draw the case's pointers.")
+    ] = True,
     unredacted: Unredacted = False,
     overwrite: Overwrite = False,
 ) -> None:
@@ -35,7 +38,11 @@ def compile_(
     from affray.workflows.compiling import export_compilation, plan_compilation, table_beside
 
     style = Style(
-        redacted=not unredacted, sound=sound, lead_in=lead_in or 0.0, lead_out=lead_out or 0.0
+        redacted=not unredacted,
+        sound=sound,
+        lead_in=lead_in or 0.0,
+        lead_out=lead_out or 0.0,
+        pointers=pointers,
     )
     with open_case(case) as review:
         plan = plan_compilation(review, style)

@@ -53,6 +53,7 @@ class TraceRow(NamedTuple):
     time: float | None = None
     clock: str | None = None
     redacted: bool | None = None
+    pointers: bool | None = None
     source_sha256: str | None = None
 
 
@@ -76,6 +77,10 @@ class Compilation:
         return cards + sum(passage.seconds for passage in self.passages)
 
     @property
+    def has_pointers(self) -> bool:
+        return any(excerpt.pointers for excerpt in self.excerpts)
+
+    @property
     def has_sound(self) -> bool:
         """Whether its sources have any."""
         return any(excerpt.exhibit.index.format.sound for excerpt in self.excerpts)
@@ -91,6 +96,7 @@ class Compilation:
         words = redaction_statement(self.excerpts)
         if self.has_sound and self.excerpts[0].mode is RedactionMode.APPLIED:
             words += f" The sound is {'kept, unless muted' if self.keeps_sound else 'left out'}."
+        words += " The case's pointers are drawn on it." * self.has_pointers
         return [f"{events} event{'s' * (events != 1)}, lasting {length} with the titles.", words]
 
     def write(self, path: Path, progress: Progress) -> list[TraceRow]:
@@ -163,6 +169,7 @@ class Compilation:
             time=round(time, 6),
             clock=stamp(exhibit.clock.corrected(time)) if exhibit.clock else None,
             redacted=any(shown.frame in mask.frames for mask in exhibit.redaction.masks),
+            pointers=any(shown.frame in it.path.frames for it in exhibit.pointers),
             source_sha256=cited.sha256,
         )
 

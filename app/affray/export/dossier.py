@@ -222,6 +222,17 @@ class SourceRow:
 
 
 @dataclass(frozen=True)
+class CompilationRow:
+    """A compilation that has been exported from the case."""
+
+    name: str
+    written: str
+    sha256: str
+    table_sha256: str
+    form: str
+
+
+@dataclass(frozen=True)
 class MasterRow:
     """A source's own file, copied into a package with no redaction."""
 
@@ -285,6 +296,7 @@ class Dossier:
     searches: list[SearchRow] = field(default_factory=list)
     clips: list[ExportRow] = field(default_factory=list)
     stills: list[ExportRow] = field(default_factory=list)
+    compilations: list[CompilationRow] = field(default_factory=list)
     masters: list[MasterRow] = field(default_factory=list)
     people: list[PersonRow] = field(default_factory=list)
     kept_stills: list[KeptStillRow] = field(default_factory=list)

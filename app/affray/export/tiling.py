@@ -73,7 +73,10 @@ class Tiling:
 
     def _caption(self, exhibit: Exhibit) -> Caption:
         camera, reference = exhibit.camera[:_NAME_LETTERS], exhibit.reference[:_NAME_LETTERS]
-        return replace(exhibit, camera=camera, reference=reference).caption(self._tile_width)
+        own = (it for it in self._passage.excerpts if it.exhibit.recording == exhibit.recording)
+        remarks = ["with pointers"] * any(excerpt.pointers for excerpt in own)
+        shortened = replace(exhibit, camera=camera, reference=reference)
+        return shortened.caption(self._tile_width, remarks)
 
     def _tiles(self, canvas: np.ndarray) -> list[np.ndarray]:
         """Views of the canvas, in the middle of it. They are no taller than their pictures need."""

@@ -52,7 +52,7 @@ def plan_compilation(review: Review, style: Style = PLAIN) -> Compilation:
         raise AffrayError(
             "There is nothing to compile: the sequence of events has no incident or bookmark."
         )
-    exhibit = cache(partial(case_exhibit, review, redacted=style.redacted))
+    exhibit = cache(partial(case_exhibit, review, redacted=style.redacted, pointers=style.pointers))
     labels = source_labels(board)
     chapters = [
         chapter
@@ -98,6 +98,7 @@ def _details(plan: Compilation) -> dict[str, object]:
     return {
         "frames": logged_frames(merged(excerpts)),
         "redacted": any(excerpt.masks for excerpt in excerpts),
+        "pointers": plan.has_pointers,
         "redaction": excerpts[0].mode,
         "sound": plan.keeps_sound or not plan.has_sound,
         "muted": plan.keeps_sound and any(excerpt.muted for excerpt in excerpts),
@@ -162,6 +163,7 @@ def _opening(board: Board, events: int, excerpts: Sequence[Excerpt]) -> Card:
         "Each caption gives the clock, the time in the file, the source and its frame number.",
         "Pictures are scaled to fit. The words on the cards are the reviewer's.",
         "Parts of the picture are filled in black." * any(it.masks for it in excerpts),
+        "Pointers and labels were added by the reviewer." * any(it.pointers for it in excerpts),
         "UNREDACTED: the case's redactions are left off." * (mode is RedactionMode.IGNORED),
     ]
     above = "  ·  ".join(filter(None, ["CCTV compilation", details.reference]))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ from affray.export import gate, masters, package, stills
 from affray.export.clips import Clip, plan_clips
 from affray.export.consistency import ASSEMBLED
 from affray.export.destination import Destination, check_folder, new_folder
-from affray.export.dossier import Dossier, ExportRow, MasterRow, write_tables
+from affray.export.dossier import CompilationRow, Dossier, ExportRow, MasterRow, write_tables
 from affray.export.exhibit import PLAIN, UNCHECKED, Excerpt, Exhibit, Style
 from affray.export.identification import with_identification
 from affray.export.kept import kept_shot, with_untouched
@@ -63,6 +64,7 @@ def export_report(
         draft = _Draft(review, hashed, redacted)
         clips = list(draft.logged_clips())
         dossier = draft.dossier(clips, [draft.row(*shot) for shot in draft.shots])
+        dossier = replace(dossier, compilations=list(_compilations_in(draft.log)))
         with to.file() as scratch:
             draft.write_report(scratch, dossier, part(progress, 0.3, 1))
             if tables:
@@ -316,6 +318,16 @@ def _clips_in(log: Sequence[Entry]) -> Iterable[dict[str, Any]]:
         elif fields["action"] == "export package":
             clips += fields["details"]["clips"]
     return {clip["sha256"]: clip for clip in clips}.values()
+
+
+def _compilations_in(log: Sequence[Entry]) -> Iterator[CompilationRow]:
+    for fields in (entry.fields for entry in log if entry.intact):
+        if fields["action"] == "export compilation":
+            made = fields["details"]
+            written = datetime.fromisoformat(fields["at"]).isoformat(" ", "seconds")
+            hashes = made["sha256"], made["table_sha256"]
+            form = _form(made | {"original": False, "caption": True})
+            yield CompilationRow(Path(made["path"]).name, written, *hashes, form)
 
 
 def _form(clip: dict[str, Any]) -> str:

@@ -17,6 +17,7 @@ class CompilationDialog(PlannedForm):
         super().__init__(parent, review, "Export compilation", name, [".mp4"])
         self.lead_in, self.lead_out = self.leads()
         self.sound = self.sound_option("Options")
+        self.pointers = self.pointer_option()
         self.redacted = self.redaction_option()
         self.add_plan()
         self.say("A table beside the video traces each frame to its source and frame number.")
@@ -27,6 +28,7 @@ class CompilationDialog(PlannedForm):
     def chosen_style(self) -> Style:
         return Style(
             redacted=self.redacted.isChecked(),
+            pointers=self.pointers.isChecked(),
             sound=self.sound.choice,
             lead_in=self.lead_in.value(),
             lead_out=self.lead_out.value(),
