@@ -19,6 +19,7 @@ from affray.export.destination import Destination
 from affray.export.exhibit import PLAIN, Style
 from affray.export.gate import NotCleared
 from affray.export.passages import LONGEST_BLANK, TOGETHER, Passage, TimedRun
+from affray.export.privacy import Privacy
 from affray.footage.index import Overrides
 from affray.review.items import Place
 from affray.review.sequence import sequence_of
@@ -124,6 +125,8 @@ def test_every_frame_is_what_the_table_says_and_views_are_in_step(review, views,
     assert hashes == (sha256(path), sha256(table_beside(path)))
     export_report(review, Destination(path.with_suffix(".pdf")))
     assert all(digest in pdf_text(path.with_suffix(".pdf")) for digest in hashes)
+    log = review.case.entries()  # both files hold words that a guess could be tried against
+    assert not any(digest in entry.text for entry in Privacy(log).log(log) for digest in hashes)
 
 
 def test_pointers_are_drawn_where_the_table_says(review, tmp_path, compiled):

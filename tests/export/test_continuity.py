@@ -90,16 +90,22 @@ def test_masters_are_exact_copies_with_a_warning_and_are_verified(review, tmp_pa
 
 
 @pytest.mark.parametrize("opener", [open_case, lambda folder: open_paths([folder])])
-def test_a_copy_with_its_footage_opens_whole_elsewhere(review, tmp_path, opener):
+def test_a_copy_with_its_footage_opens_whole_elsewhere(review, tmp_path, opener, monkeypatch):
+    review.settings.describe(reviewer="DC Rahman")
     assert save_with_footage(review, tmp_path / "copy") == []
     items = review.refresh().items
     shutil.rmtree(tmp_path / "disk")
     moved = (tmp_path / "copy").rename(tmp_path / "theirs")
+    monkeypatch.setenv("LOGNAME", "colleague")
     with opener(moved) as theirs:
+        assert theirs.board.details.reviewer == "colleague"
+        theirs.settings.describe(reviewer="DS Okoro")
         assert theirs.board.items == items and len(items) > 1
         assert all(it.path.is_relative_to(moved) for it in theirs.board.sources.values())
         assert not alterations(theirs.case)
         save_with_footage(theirs, tmp_path / "again")
+    with opener(moved) as theirs:
+        assert theirs.board.details.reviewer == "DS Okoro"
     first, second = (
         sorted(path.relative_to(folder) for path in folder.rglob("*.mp4"))
         for folder in (moved, tmp_path / "again")

@@ -66,7 +66,7 @@ class Privacy:
                 # An export is by default named after its case or camera.
                 details["path"] = self._text("problem", str(details["path"]))
             if stored["action"] in _EXPORTS_WITH_NOTES:
-                details["sha256"] = WITHHELD
+                details |= {name: WITHHELD for name in details if name.endswith("sha256")}
             if "salt" in stored:
                 public["full"] = entry.hash
             shared.append(Entry.of(to_json(public | {"previous": audit.last_hash(shared)})))

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from affray.case import intake, known, models
+from affray.case import audit, intake, known, models
 from affray.case.case import Case
 from affray.case.records import Part, Presence, Watched, new_id
 from affray.case.store import FILE, FOOTAGE, case_folder, is_case
@@ -20,6 +20,7 @@ from affray.core.span import Span
 from affray.footage.discover import discover
 from affray.footage.index import Index
 from affray.review.board import Board, Inputs, Nudge, build
+from affray.review.continuity import bears_senders_name
 from affray.review.settings import Settings
 from affray.review.verdicts import Verdicts
 
@@ -93,12 +94,19 @@ class Review:
         known.remember(self.case)
         return len(lost - self._lost())
 
-    def find_own_footage(self, progress: Progress = silent) -> None:
-        """If the case was saved with its footage, use those copies for any files that are lost."""
+    def take_over_copy(self, progress: Progress = silent) -> None:
+        """In a case that was saved with its footage, find lost files among those copies.
+
+        A colleague's work is not logged under the sender's name.
+        """
         folder = self.case.folder
-        if folder and self._lost() and (folder / FOOTAGE).is_dir():
+        if not (folder and (folder / FOOTAGE).is_dir()):
+            return
+        if bears_senders_name(self.case.entries()):
+            self.settings.describe(reviewer=audit.account())
+        if self._lost():
             self.relink([folder / FOOTAGE], progress)
-            self.refresh()
+        self.refresh()
 
     def index(self, recording: str, progress: Progress = silent) -> Index:
         """For reading frames. Slow the first time; refuses a file that is missing or changed."""
@@ -136,7 +144,7 @@ def open_case(folder: Path) -> Review:
         raise AffrayError(f"{folder} is not a case: it holds no {FILE}.")
     with ExitStack() as on_failure:
         review = on_failure.enter_context(Review(folder))
-        review.find_own_footage()
+        review.take_over_copy()
         on_failure.pop_all()
     return review
 
@@ -156,7 +164,7 @@ def open_paths(
     folder = case or (cases[0] if cases else known.earlier_work(files))
     review = Review(folder) if folder else _start_case(named[0].absolute().name)
     try:
-        review.find_own_footage(part(progress, 0.5, 1))
+        review.take_over_copy(part(progress, 0.5, 1))
         if named:
             review.add(named, part(progress, 0.5, 1))
     except BaseException:

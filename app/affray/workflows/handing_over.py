@@ -12,6 +12,7 @@ from affray.core.errors import AffrayError
 from affray.core.progress import Progress, part, silent
 from affray.export.destination import check_folder, new_folder
 from affray.export.masters import copy_master
+from affray.review.continuity import COPIED
 from affray.review.session import Review
 from affray.workflows.exporting import check_sources, logged_export
 
@@ -43,7 +44,7 @@ def save_with_footage(review: Review, folder: Path, progress: Progress = silent)
             shutil.copytree(case.folder / models.FOLDER, scratch / models.FOLDER)
         logged.update(recordings=keys, missing=len(missing))
         with closing(Store(scratch)) as copy:
-            copy.log("case copied with its footage", **logged)
+            copy.log(COPIED, **logged)
     return missing
 
 
