@@ -13,7 +13,8 @@
   layout(room => {
     let (file, alt) = (str(place) + ".jpg", "Picture " + str(place + 1))
     let own = measure(image(file))
-    align(bottom, image(file, alt: alt, width: own.width * calc.min(room.width / own.width, room.height / own.height)))
+    let width = own.width * calc.min(room.width / own.width, room.height / own.height)
+    block(height: room.height, align(bottom, image(file, alt: alt, width: width)))
   }),
   {
     strong[Picture #(place + 1)#if row.name != "" [: #typed(row.name)]]

@@ -3,7 +3,7 @@
 
 #let fitted(row, room, alt) = {
   let own = measure(image(row.picture))
-  let scale = calc.min(room.width / own.width, 66mm / own.height)
+  let scale = calc.min(room.width / own.width, 58mm / own.height)
   box(width: own.width * scale, height: own.height * scale, image(row.picture, width: 100%, alt: alt))
 }
 
@@ -38,7 +38,7 @@
     ))
   }
   let steps = still.operations.split("; ").filter(it => it != "")
-  if redacted { steps.insert(0, "Redaction boxes filled in black") }
+  if redacted { steps.insert(0, "Redaction boxes filled in black, on the whole frame") }
   if pictures.any(row => "pointers" in row.form) { steps.push("Pointers drawn on it") }
   set text(size: 9.5pt)
   block(breakable: still.note.len() > 1000 or still.note.matches("\n").len() > 10, facts(
@@ -46,11 +46,13 @@
     if still.clock_start == none { ("Clock", [Not known]) } else if still.clock_error == 0 {
       ("Recorder's clock", still.clock_start)
     } else { ("Corrected time", [#still.clock_start, #corrected-by(still.clock_error)]) },
-    ([Source #still.source], [#typed(still.file), from #typed(still.camera) \ #time(still.start), frame #still.frame]),
-    ("Done, in this order", if steps == () [Nothing] else { steps.join(linebreak()) }),
+    ([Source #still.source], [#typed(still.file), from #typed(still.camera): #time(still.start), frame #still.frame]),
+    ("Done, in this order", if steps == () [Nothing] else { steps.join(". ") + "." }),
     ("Note", if still.note != "" { passage(still.note) }),
     ("Kept by", [#typed(still.author), #still.kept]),
-    ..pictures.filter(row => row.name != none).map(row => (if row == pictures.last() [Untouched frame] else [The still], [#row.name \ #quiet[SHA-256] #hash(row.sha256)])),
+    ..pictures.filter(row => row.name != none).map(row => (
+      if row == pictures.last() [Untouched frame] else [The still], [#row.name \ #quiet[SHA-256] #hash(row.sha256)],
+    )),
   ))
 }
 

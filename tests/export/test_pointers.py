@@ -13,8 +13,11 @@ from affray.core.treatment import Tone, Treatment
 from affray.export import gate
 from affray.export.clips import plan_clip
 from affray.export.exhibit import PLAIN, Style
+from affray.export.following import follow_person
 from affray.export.pointers import PALETTE, Pointer, draw_pointers
 from affray.export.redaction import Mask
+from affray.export.reel import Reel
+from affray.export.tracking import track
 from affray.workflows import redacting
 from affray.workflows.exporting import case_exhibit
 from tests.export.faces import face_at, point_at_face, scene, shows_face
@@ -62,8 +65,9 @@ def test_no_pointer_or_treatment_uncovers_a_box(review, key, kind):
 
 def test_a_magnifier_shows_its_subject_larger():
     pointer = Pointer(PointerKind.MAGNIFIER, Mask({0: face_at(0)}, range(1)))
-    red = draw_pointers(scene(0), [pointer], 0, WHOLE)[:, 96:].astype(int)
-    assert (red[..., 0] - red[..., 1] > 40).sum() > 2 * 24 * 24
+    red = draw_pointers(scene(0), [pointer], 0, WHOLE).astype(int)
+    assert (red[..., 0] - red[..., 1] > 40).sum() > 3 * 24 * 24
+    assert np.array_equal(red[54:72, 14:32], scene(0)[54:72, 14:32])
 
 
 def test_a_spotlight_leaves_its_subject_as_recorded():
@@ -90,6 +94,22 @@ def test_pointers_can_be_drawn_anywhere_on_any_picture(drawn, width, height):
     picture = np.full((height, width, 3), 110, np.uint8)
     assert draw_pointers(picture, pointers, 0, WHOLE).shape == picture.shape
     assert (picture == 110).all()
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_following_stops_where_someone_else_takes_over(review, tmp_path, way):
+    def draw(number, size):
+        picture, y = scene(number), face_at(number).y
+        if abs(number - 30) > 27:  # the middle of the box is all that the tracker checks
+            picture[y - 12 : y - 5], picture[y + 29 : y + 36] = 0, 255
+        return picture
+
+    [key] = review.add([write_video(tmp_path / "a.mp4", 61, draw=draw)]).recordings.values()
+    reel = Reel([case_exhibit(review, key).during(Span(0, 6.1))], review.board)
+    box = Box(59, 54, 48, 48)
+    positions = range(30, 30 + 31 * way, way)
+    assert len(dict(track(reel, box, positions))) == 31
+    assert list(dict(follow_person(reel, box, positions))) == list(positions[:28])
 
 
 def test_a_copy_of_packets_takes_no_pointers(review, key):

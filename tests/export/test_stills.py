@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from affray.case import carrying
 from affray.case.identification import PointerKind
 from affray.case.integrity import alterations
 from affray.case.records import MarkKind
@@ -20,6 +21,7 @@ from affray.export.appeal import Appeal
 from affray.export.destination import Destination
 from affray.export.gate import NotCleared
 from affray.footage.index import Overrides
+from affray.footage.renumbering import Renumbering
 from affray.review import identifying
 from affray.review.items import Place
 from affray.workflows import redacting
@@ -203,6 +205,21 @@ def test_a_still_and_a_pointer_turn_with_their_recording(review, key):
     [shot] = kept_shots(review, kept(review))
     assert shot.pointers[0].path.box_at(10) == shot.treatment.crop != face_at(10)
     assert all(shows_face(frame.still()[2:-2, 2:-2]) for frame in gate.frames([shot]))
+
+
+def test_stills_and_pointers_stay_on_their_pictures_when_frames_are_renumbered(review, key):
+    point_at_face(review, key, PointerKind.ARROW, range(4, 21))
+    for number in (10, 11):
+        keep(review, case_exhibit(review, key, pointers=True).still(number, CLOSE_UP))
+    halved = Renumbering(review.index(key), review.index(key))
+    halved.numbers = np.array([-1 if old % 2 else old // 2 for old in range(30)])
+    assert carrying.has_work(review.case.records, key)
+    with review.case.change() as change:
+        carrying.carry(change, review.case.recording(key), {key: halved})
+    [shot] = kept_shots(review, kept(review))
+    assert (shot.frames, shot.treatment) == (range(5, 6), CLOSE_UP)
+    [pointer] = shot.exhibit.pointers
+    assert (pointer.path.frames, pointer.path.box_at(5)) == (range(2, 11), face_at(10))
 
 
 def test_a_new_name_reaches_only_the_notes_that_refer_to_that_person(review, key):

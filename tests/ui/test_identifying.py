@@ -112,6 +112,11 @@ def test_a_pointer_follows_someone_into_the_next_file(qtbot, user, review, key, 
     user.until(lambda: editor.canvas.isEnabled() and editor.position == 59)
     user.press("Del", "Ctrl+Z")
     user.click_button("Save")
+    assert "you have not seen" in user.dialog().text() and not stored(review, SavedPointer)
+    user.click_button("Play them")
+    user.until(lambda: editor.position < 59)
+    user.until(lambda: editor.position == 59)
+    user.click_button("Save")
     first, second = stored(review, SavedPointer)
     assert (first.path.frames, second.path.frames) == (range(25, 30), range(30))
     assert first.person == second.person != ""

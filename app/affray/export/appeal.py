@@ -56,6 +56,6 @@ def _row(shot: Excerpt, name: str) -> dict[str, object]:
     return {
         "name": name,
         "when": f"{clock.corrected(shot.span.start):%Y-%m-%d %H:%M}" if clock else "",
-        "done": shot.treatment.summary(),
+        "done": shot.alterations,
         "upright": view.height >= view.width,
     }

@@ -13,6 +13,7 @@ import numpy as np
 
 from affray.case.identification import NamedPerson, PointerKind, Pointing
 from affray.core.geometry import Box
+from affray.core.runs import overlap
 from affray.export.redaction import Mask
 from affray.export.typesetting import typeset
 from affray.footage.picture import Shape
@@ -31,7 +32,6 @@ PALETTE: list[Colour] = [
 DIMMED = 0.35  # the share of its light that the picture keeps outside a spotlight
 _BLACK: Colour = (0, 0, 0)
 _INSET_SHARE = 0.45  # the most of the picture's width and height that a magnifier takes
-_CIRCLE = 1.3  # of the box, so that the ring passes around the subject
 _SHIFT = 4  # OpenCV takes sixteenths of a pixel, with which a slow pointer does not jerk
 
 
@@ -78,21 +78,22 @@ def in_view(pointers: Iterable[Pointer], number: int, view: Box) -> list[Pointer
 
 
 def draw_pointers(
-    pixels: np.ndarray, pointers: Iterable[Pointer], number: int, view: Box
+    pixels: np.ndarray, pointers: Sequence[Pointer], number: int, view: Box
 ) -> np.ndarray:
     """`pixels` are RGB, and show the part `view` of frame `number` at any size."""
     if not (shown := in_view(pointers, number, view)):
         return pixels
-    sheet = _Overlay(pixels, view)
-    targets = [sheet.target(it, box) for it in shown if (box := it.path.box_at(number))]
-    sheet.dim_around([it for it in targets if it.pointer.kind is PointerKind.SPOTLIGHT])
+    overlay = _Overlay(pixels, view)
+    targets = [overlay.target(it, box) for it in shown if (box := it.path.box_at(number))]
+    if any(it.kind is PointerKind.SPOTLIGHT for it in shown):
+        overlay.dim_around(targets)
     for target in targets:
         if target.pointer.kind is PointerKind.MAGNIFIER:
-            sheet.magnify(target)
-    anchors = [sheet.mark(target) for target in targets]
+            overlay.magnify(target, pointers)
+    anchors = [overlay.mark(target) for target in targets]
     for target, anchor in zip(targets, anchors, strict=True):
-        sheet.label(target, anchor)
-    return sheet.pixels
+        overlay.label(target, anchor)
+    return overlay.pixels
 
 
 @lru_cache(256)
@@ -108,6 +109,11 @@ class _Target(NamedTuple):
     pointer: Pointer
     centre: np.ndarray
     radii: np.ndarray
+
+    @property
+    def ring(self) -> np.ndarray:
+        """The radii of an ellipse that passes around the subject, and is never a sliver."""
+        return 1.25 * np.maximum(self.radii, 0.4 * self.radii.max())
 
 
 class _Overlay:
@@ -127,17 +133,15 @@ class _Overlay:
         return _Target(pointer, np.subtract(box[:2], self._view[:2]) * scale + radii, radii)
 
     def dim_around(self, targets: Sequence[_Target]) -> None:
-        if not targets:
-            return
         lit = np.zeros(self.pixels.shape[:2], np.uint8)
         for target in targets:
-            centre, axes = _fine(target.centre), _fine(target.radii * _CIRCLE)
+            centre, axes = _fine(target.centre), _fine(target.ring)
             cv2.ellipse(lit, centre, axes, 0, 0, 360, (255,), cv2.FILLED, cv2.LINE_8, _SHIFT)
         self.pixels = cv2.copyTo(
             self._original, lit, cv2.convertScaleAbs(self.pixels, alpha=DIMMED)
         )
 
-    def magnify(self, target: _Target) -> None:
+    def magnify(self, target: _Target, pointers: Iterable[Pointer]) -> None:
         room = self._size * _INSET_SHARE
         times = int(np.clip((room / (2 * target.radii)).min(), 2, 8))
         sides = np.minimum(2 * target.radii, room / times).round().clip(1).astype(int)
@@ -145,7 +149,7 @@ class _Overlay:
         part = self._original[_slices(start, sides)]
         inset = cv2.resize(part, None, fx=times, fy=times, interpolation=cv2.INTER_CUBIC)
         large = np.minimum(sides * times, self._size)
-        corner = (self._far_corner(target.pointer) * (self._size - large)).astype(int)
+        corner = self._free_corner(target.pointer, pointers, large)
         colour = target.pointer.colour
         near = np.clip(corner + large / 2, start, start + sides)
         self._stroke([near, np.clip(near, corner, corner + large)], colour, 1)
@@ -161,10 +165,10 @@ class _Overlay:
             return self._arrow(target)
         if kind is PointerKind.CIRCLE:
             turn = np.linspace(0, 2 * np.pi, 73)
-            ring = np.column_stack([np.cos(turn), np.sin(turn)]) * target.radii * _CIRCLE
+            ring = np.column_stack([np.cos(turn), np.sin(turn)]) * target.ring
             self._stroke(target.centre + ring, colour, 2.5)
-        round_ = kind in (PointerKind.CIRCLE, PointerKind.SPOTLIGHT)
-        reach = np.array([0, target.radii[1] * (_CIRCLE if round_ else 1)])
+        is_round = kind in (PointerKind.CIRCLE, PointerKind.SPOTLIGHT)
+        reach = np.array([0, (target.ring if is_round else target.radii)[1]])
         fits_above = (target.centre - reach)[1] >= 1.3 * self._line_height
         return target.centre - reach if fits_above else target.centre + reach
 
@@ -199,17 +203,30 @@ class _Overlay:
         cv2.fillPoly(self.pixels, [points], target.pointer.colour, cv2.LINE_AA, _SHIFT)
         return tip - way * length
 
-    def _far_corner(self, pointer: Pointer) -> np.ndarray:
-        """The one that its whole path keeps furthest from, so that the inset stays in one place."""
-        path = np.array([self.target(pointer, box).centre for box in pointer.path.keys.values()])
+    def _free_corner(
+        self, pointer: Pointer, others: Iterable[Pointer], inset: np.ndarray
+    ) -> np.ndarray:
+        """The top left of an inset: in the corner where it covers least, and then the nearest.
 
-        def distance(corner: tuple[int, int]) -> float:
-            return float(np.linalg.norm(path / self._size - corner, axis=1).min())
+        Whole paths decide, so that the inset stays in one place.
+        """
+        passing = (it for it in others if overlap(it.path.frames, pointer.path.frames))
+        paths, own = [self._path(it) for it in passing], self._path(pointer).mean(axis=(0, 1))
 
-        corner = max(self._free_corners, key=distance)
+        def cost(corner: tuple[int, int]) -> tuple[float, float]:
+            start = corner * (self._size - inset)
+            covered = (np.diff(it.clip(start, start + inset), axis=1).prod(axis=2) for it in paths)
+            return sum(it.mean() for it in covered), float(np.linalg.norm(own - start - inset / 2))
+
+        corner = min(self._free_corners, key=cost)
         if len(self._free_corners) > 1:
             self._free_corners.remove(corner)
-        return np.array(corner)
+        return corner * (self._size - inset)
+
+    def _path(self, pointer: Pointer) -> np.ndarray:
+        """Two corners of each of its keys, in the pixels being drawn on: shape (n, 2, 2)."""
+        corners = np.reshape([*pointer.path.keys.values()], (-1, 2, 2)).cumsum(axis=1)
+        return (corners - self._view[:2]) * self._size / self._view[2:]
 
     def _stroke(self, points: Iterable[np.ndarray], colour: Colour, width: float) -> None:
         """With a dark edge, which shows on any background."""

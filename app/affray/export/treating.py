@@ -1,6 +1,6 @@
 """Cropping, brightening and enlarging a picture."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -56,7 +56,7 @@ def treat(
     pixels: np.ndarray,
     size: tuple[int, int],
     treatment: Treatment,
-    pointers: Iterable[Pointer],
+    pointers: Sequence[Pointer],
     number: int,
 ) -> np.ndarray:
     """The still of frame `number`. Pointers come last, so that they are sharp at any size."""

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
 
 from affray.core.geometry import Box
 from affray.export.exhibit import Exhibit
-from affray.export.redaction import RedactionMode
 from affray.export.reel import Reel
 from affray.ui import theme
 from affray.ui.export.canvas import Canvas
@@ -55,10 +54,7 @@ class FrameDialog(QDialog):
         self.canvas = OutlineCanvas()
         self.canvas.setAccessibleName("Picture")
         self.transport = Transport(reel, position)
-        self.transport.bar.setToolTip("Green frames can be exported. Amber ones are not cleared.")
         self.buttons: dict[str, QPushButton] = {}
-        free = self.exhibit.redaction.mode is not RedactionMode.APPLIED
-        self.exportable = (reel.positions,) if free else reel.cleared
         self.transport.arrived.connect(self._arrive)
         self.canvas.grabbed.connect(self.transport.pause)
         for key, frames in {"Left": -1, "Right": 1, "PgUp": -10, "PgDown": 10}.items():

@@ -1,6 +1,6 @@
 """The pointer editor: draw around someone, say who it is, and let the pointer follow them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,14 +12,15 @@ from affray.case.identification import PointerKind
 from affray.core.errors import AffrayError
 from affray.core.geometry import Box
 from affray.core.progress import Progress
-from affray.core.runs import overlap
+from affray.core.runs import Runs, overlap, union, within, without
 from affray.export.clips import with_leads
 from affray.export.exhibit import LEAD_SECONDS
+from affray.export.following import follow_person
 from affray.export.pointer_drafts import PointerDraft, drafts_on, save_drafts, with_whole_pointers
 from affray.export.pointers import NOBODY, Pointer, colour_of, draw_pointers, lettering
 from affray.export.redaction import Mask
 from affray.export.reel import Reel
-from affray.export.tracking import fewest_keys, track
+from affray.export.tracking import fewest_keys
 from affray.review.identifying import LONGEST_LABEL, people_of
 from affray.review.items import Place
 from affray.review.lanes import Moment
@@ -27,7 +28,7 @@ from affray.review.session import Review
 from affray.ui.export.redacting import DEFAULT_STYLE
 from affray.ui.identify.frames import FrameDialog, position_of
 from affray.ui.identify.names import name_box
-from affray.ui.messages import complain, confirm
+from affray.ui.messages import ask, complain, confirm, first_lines
 from affray.ui.player.decoder import to_image
 from affray.ui.tasks import BackgroundTask, run_task
 from affray.ui.widgets import choice, column, label, row
@@ -37,7 +38,10 @@ HINT = (
     "Drag around someone to point at them on this frame, then F follows them. Or go on a few "
     "frames and drag the dashed box: the pointer glides there. Play it through before you save."
 )
-LOST = "Following stopped here. Go on a few frames, drag the dashed box onto them, and press F."
+LOST = (
+    "Following stopped here. If the pointer is still on them, press F again. If not, go on a few "
+    "frames and drag the dashed box onto them."
+)
 PASSAGE = 5.0  # seconds either side of the frame, if no stretch is chosen there
 
 
@@ -71,11 +75,12 @@ class PointerEditor(FrameDialog):
         super().__init__(parent, "Pointers", reel, position)
         self._case = review.case
         self.drafts = self._saved = tuple(drafts_on(reel).values())
-        self._chosen = -1
+        self._chosen, self._drawing = -1, False
         self._history: list[tuple[tuple[PointerDraft, ...], int]] = []
         self._tracker: BackgroundTask | None = None
         self._path: dict[int, Box] = {}  # what the tracker has found so far
         self._goal = 0
+        self._unseen: Runs = ()  # positions that were followed, and not shown since
         self.list = QListWidget()
         self.list.setAccessibleName("Pointers")
         self.kind = choice("Kind", [(kind.capitalize(), kind) for kind in PointerKind])
@@ -83,6 +88,9 @@ class PointerEditor(FrameDialog):
         self.wording = QLineEdit(maxLength=LONGEST_LABEL, placeholderText="Such as: with a bottle")
         self._lay_out()
         self._connect()
+        self.transport.bar.setToolTip(
+            "Blue: the chosen pointer. Amber: followed, and not yet seen."
+        )
         self.status.setText(HINT)
 
     @property
@@ -91,12 +99,19 @@ class PointerEditor(FrameDialog):
 
     def accept(self) -> None:
         self._describe()
-        try:
-            save_drafts(self._case, self.reel, self.drafts)
-        except AffrayError as error:
-            complain(self, str(error), "Not saved")
-        else:
-            super().accept()
+        unseen = union(run for it in self.drafts for run in within(self._unseen, it.path.frames))
+        if not unseen:
+            self._save()
+            return
+        stretches = first_lines([it.full_description for it in self.reel.excerpts(unseen)])
+        question = (
+            f"A pointer can pass to the wrong person, and you have not seen these:\n\n{stretches}"
+        )
+        answers: dict[str, Callable[[], object]] = {
+            "Play them": partial(self._play_from, unseen[0].start),
+            "Save anyway": self._save,
+        }
+        ask(self, "Save", question, answers)
 
     def reject(self) -> None:
         if self._tracker:
@@ -114,12 +129,14 @@ class PointerEditor(FrameDialog):
         boxes = {n: box for n, it in enumerate(drafts) if (box := it.path.box_at(self.position))}
         if within_reach := self._nearest_box():
             boxes.setdefault(self._chosen, within_reach)
-        self.canvas.show_boxes(boxes, self._chosen, solid=False)
+        self.canvas.show_boxes({} if self._drawing else boxes, self._chosen, solid=False)
         if self.pixels is not None:
             size = self.exhibit.index.size
             drawn = draw_pointers(self.pixels, self._drawn(drafts), self.position, Box(0, 0, *size))
             self.canvas.show_image(to_image(drawn), size)
-        self.transport.bar.show_marks(draft.path if draft else None, self.exportable, ())
+            self._unseen = without(self._unseen, [range(self.position, self.position + 1)])
+        seen = without([self.reel.positions], self._unseen)
+        self.transport.bar.show_marks(draft.path if draft else None, seen, ())
         on_show = bool(draft and self.position in draft.path.frames)
         able = {
             "Follow back": on_show,
@@ -134,6 +151,19 @@ class PointerEditor(FrameDialog):
         self.buttons["Cancel"].setText("Cancel" if idle else "Stop")
         for part in (self.canvas, self.list, self.transport, self.kind, self.person, self.wording):
             part.setEnabled(idle)
+
+    def _save(self) -> None:
+        try:
+            save_drafts(self._case, self.reel, self.drafts)
+        except AffrayError as error:
+            complain(self, str(error), "Not saved")
+        else:
+            super().accept()
+
+    def _play_from(self, position: int) -> None:
+        self.transport.pause()
+        self.transport.bar.setValue(max(position - 1, self.reel.view_at(position).start))
+        self.transport.toggle()
 
     def _lay_out(self) -> None:
         fields = QFormLayout()
@@ -155,7 +185,7 @@ class PointerEditor(FrameDialog):
             ),
             row(command("Starts here", "I", self._start), command("Ends here", "O", self._end)),
             row(
-                command("New", "N", self._add_another),
+                command("New", "N", self._begin_another),
                 command("Delete", "Del", self._delete),
                 command("Undo", "Ctrl+Z", self._undo),
             ),
@@ -206,7 +236,7 @@ class PointerEditor(FrameDialog):
         self.refresh()
 
     def _choose(self, place: int) -> None:
-        self._chosen = place
+        self._chosen, self._drawing = place, False
         self._show_drafts()
 
     def _go_to(self, place: int) -> None:
@@ -244,19 +274,20 @@ class PointerEditor(FrameDialog):
         draft = replace(draft, name="", wording="") if self.draft else draft
         self._set([*self.drafts, draft], len(self.drafts))
 
-    def _add_another(self) -> None:
-        """On the chosen pointer's path, such as a magnifier for a circle, or else in the middle."""
-        if self.draft:
-            kind = PointerKind.MAGNIFIER
-            self._set([*self.drafts, PointerDraft(kind, self.draft.path)], len(self.drafts))
-        else:
-            width, height = self.exhibit.index.size
-            self._draw(Box(width * 9 // 20, height * 2 // 5, width // 10, height // 5))
+    def _begin_another(self) -> None:
+        """The next drag draws a pointer, even inside another's box, where it would move that."""
+        self._clear_fields()
+        self._drawing, self._chosen = True, -1
+        self._show_drafts()
+        self.status.setText("Drag around what the new pointer is to point at.")
+
+    def _clear_fields(self) -> None:
+        self.person.setCurrentText("")
+        self.wording.clear()
 
     def _delete(self) -> None:
         self._set([it for place, it in enumerate(self.drafts) if place != self._chosen], -1)
-        self.person.setCurrentText("")
-        self.wording.clear()
+        self._clear_fields()
 
     def _set_keys(self, keys: Mapping[int, Box]) -> None:
         if self.draft and keys:
@@ -283,7 +314,7 @@ class PointerEditor(FrameDialog):
         positions = range(self.position, self._goal + way, way)
 
         def follow(progress: Progress) -> None:
-            for position, box in track(reel, first, positions):
+            for position, box in follow_person(reel, first, positions):
                 path[position] = box
                 progress(len(path) / len(positions), "Following")
 
@@ -301,6 +332,7 @@ class PointerEditor(FrameDialog):
     def _finish_following(self) -> None:
         self._show_followed()
         path, self._tracker, self._path = self._path, None, {}
+        self._unseen = union([*self._unseen, *(range(it, it + 1) for it in [*path][1:])])
         self._set_keys(path)
         self.status.setText(HINT if self._goal in path else LOST)
         self.refresh()

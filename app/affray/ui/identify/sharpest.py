@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from affray.core.geometry import Box
 from affray.core.progress import Progress, part
 from affray.core.runs import overlap, shifted
+from affray.export.following import follow_person
 from affray.export.reel import Reel
 from affray.export.sharpness import sharpest_first
-from affray.export.tracking import track
 from affray.export.treating import cut_out
 from affray.ui.identify.frames import blacked_out, inside
 from affray.ui.player.decoder import Readers, to_image
 
-REACH = 2.0  # seconds either way for which the crop follows its subject
+REACH = 1.0  # seconds either way for which the crop follows its subject
 _STILL_REACH = 0.2  # and for which it stays in place, if the subject cannot be followed
 _APART = 0.15  # seconds between the frames on offer, since neighbours look alike
 _OFFERED = 7
@@ -43,7 +43,7 @@ def find_candidates(reel: Reel, position: int, crop: Box, progress: Progress) ->
 
     crops, near = dict.fromkeys(around(_STILL_REACH), crop), around(REACH)
     for way in (range(position, near.stop), range(position, near.start - 1, -1)):
-        for at, box in track(reel, crop, way) if crop[2:] != index.size else ():
+        for at, box in follow_person(reel, crop, way) if crop[2:] != index.size else ():
             progress(0.6 * len(crops) / len(near), "Following")
             if inside(box, index.size) != box:
                 break

@@ -24,6 +24,7 @@ from affray.core.treatment import MOST_ENLARGEMENT, Tone, Treatment
 from affray.export.exhibit import Excerpt
 from affray.export.kept import still_record, treatment_of
 from affray.export.pointers import in_view, lettering
+from affray.export.redaction import RedactionMode
 from affray.export.reel import Reel
 from affray.export.treating import treat, view_of
 from affray.review.identifying import keep_still, person_named
@@ -115,7 +116,9 @@ class StillEditor(FrameDialog):
         self._lay_out()
         self._connect()
         self.status.setText(HINT)
-        self.transport.bar.show_marks(None, self.exportable, ())
+        redacted = shot.mode is RedactionMode.APPLIED
+        self.transport.bar.show_marks(None, reel.cleared if redacted else (reel.positions,), ())
+        self.transport.bar.setToolTip("Green frames can be exported. Amber ones are not cleared.")
 
     @property
     def treatment(self) -> Treatment:
