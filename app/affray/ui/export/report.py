@@ -13,6 +13,7 @@ from affray.export.destination import Destination, check_folder
 from affray.export.dossier import Dossier
 from affray.export.exhibit import Style
 from affray.export.tables import labelled_marks
+from affray.review.identifying import kept_stills
 from affray.review.session import Review
 from affray.ui.export.form import ExportForm, Work, case_name
 from affray.ui.export.handover import footage_size
@@ -32,6 +33,8 @@ class _CaseForm(ExportForm):
         board = self.review.board
         kinds = Counter(it.kind for label, it in labelled_marks(board).items() if label.view == 1)
         found = [counted(kinds[kind], kind) for kind in (MarkKind.INCIDENT, MarkKind.BOOKMARK)]
+        if stills := kept_stills(board.inputs.records):
+            found = [", ".join(found), counted(len(stills), "kept still")]
         sources = counted(len(board.sources), "recording")
         self.fact("It will hold", f"{' and '.join(found)}, from {sources}.")
         unjudged = sum(source.unjudged for source in board.sources.values())
