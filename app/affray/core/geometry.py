@@ -1,5 +1,6 @@
 """Places in the picture."""
 
+from bisect import bisect_right
 from typing import NamedTuple
 
 Point = tuple[float, float]
@@ -13,6 +14,19 @@ class Box(NamedTuple):
     y: int
     width: int
     height: int
+
+
+TimedBoxes = tuple[tuple[float, Box], ...]  # where something is at some rising times
+
+
+def box_along(trail: TimedBoxes, time: float) -> Box:
+    """It moves evenly from each box to the next, and waits at both ends."""
+    after = bisect_right(trail, time, key=lambda step: step[0])
+    if after in (0, len(trail)):
+        return trail[max(after - 1, 0)][1]
+    (start, one), (end, other) = trail[after - 1 : after + 1]
+    share = (time - start) / (end - start)
+    return Box(*(round(a + (b - a) * share) for a, b in zip(one, other, strict=True)))
 
 
 class Zone(NamedTuple):

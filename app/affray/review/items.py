@@ -10,7 +10,7 @@ import numpy as np
 
 from affray.case.records import Mark, MarkKind, Part, Scoring
 from affray.core.flags import Flag, Opinion, Scores, centred_in, find_flags
-from affray.core.geometry import Box
+from affray.core.geometry import Box, TimedBoxes
 from affray.core.span import Span, merge, subtract
 from affray.review.lanes import Lane
 from affray.review.sources import Source
@@ -43,6 +43,7 @@ class Item(NamedTuple):
     reason: str = ""
     opinion: Opinion = Opinion.NONE
     best_time: float | None = None  # when its box shows it best, if a search has said so
+    trail: TimedBoxes = ()  # where its box goes, likewise
 
     @property
     def is_hit(self) -> bool:

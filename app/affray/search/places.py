@@ -19,7 +19,7 @@ from affray.search.area import Stirs, moving_cells, stirs_in, stretches
 from affray.search.changes import ChangeFinder, PlaceChange, quiet_moment
 from affray.search.crossings import crossings
 from affray.search.query import PlaceQuery, spans_in_hours
-from affray.search.results import Hit, SearchResult, Unsearched
+from affray.search.results import BETWEEN_FILES, Hit, SearchResult, Unsearched
 from affray.search.traced import traced_chunks, unsearched
 
 FORWARD, BACK = "Forward", "Back"
@@ -126,7 +126,7 @@ class _LaneReader:
                 if self._hours:
                     spans = spans_in_hours(slot.clock, end + gap, self._hours)
                 for span in subtract(spans, [Span(0.0, end)]):
-                    yield Unsearched(slot.source.id, span, "Between two files")
+                    yield Unsearched(slot.source.id, span, BETWEEN_FILES)
 
     def _asked_of(self, slot: Slot) -> list[Span]:
         if self._hours and slot.clock:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from affray.case.records import MarkKind
 from affray.core.coverage import State, Stretch
-from affray.core.geometry import Box
+from affray.core.geometry import Box, TimedBoxes
 from affray.core.span import Span
 from affray.review.items import Item, Place
 from affray.review.lanes import Moment
 
+BETWEEN_FILES = "Between two files"
 NOT_READ = "Could not be read at all"
 _REASONS = {
     State.NOT_ANALYSED: "Not scanned yet",
@@ -31,6 +32,7 @@ class Hit(NamedTuple):
     group: str = ""  # what it is counted under, such as a direction
     remark: str = ""
     before: Moment | None = None  # a picture to set beside its own
+    trail: TimedBoxes = ()  # for its box to follow as it plays
 
 
 class Unsearched(NamedTuple):
@@ -102,6 +104,7 @@ class SearchResult:
                 box=hit.box,
                 reason=", ".join(filter(None, [hit.group, hit.remark])),
                 best_time=hit.time,
+                trail=hit.trail,
             )
             for hit in self.hits
         ]

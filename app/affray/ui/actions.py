@@ -124,6 +124,8 @@ class Actions:
         self.search_area = self._add("Movement in an area", "Shift+A", icon="select-search")
         self.search_changes = self._add("When a thing came or went", "Shift+D", icon="compare")
         self.search_line = self._add("Crossings of a line", "Shift+X", icon="vector-line")
+        self.search_person = self._add("A person's appearances…", "P")
+        self.search_colour = self._add("People or vehicles by colour…", "Shift+P")
         self._separate()
         self.earlier_searches = self.menus[-1].addMenu("Run an earlier search again")
         self.on_a_case.addAction(self.earlier_searches.menuAction())

@@ -30,6 +30,7 @@ from affray.ui.queue.panel import QueuePanel
 from affray.ui.queue.verdict_bar import VerdictBar
 from affray.ui.scan_bar import ScanBar
 from affray.ui.search.card import SearchCard
+from affray.ui.search.people import PeopleTool
 from affray.ui.search.places import PlaceSearches
 from affray.ui.selection import Selection
 from affray.ui.sequence import SequencePanel
@@ -61,6 +62,7 @@ class Workstation(QWidget):
             controller, playhead, selection, wall, self.zones, self.search_card, actions
         )
         self.notices = Notices(controller, playhead, self.zones, actions)
+        self.people = PeopleTool(controller, playhead, selection, wall, self.search_card, actions)
         self.scan_bar = ScanBar(controller, playhead, actions)
         self.speaker = Speaker(controller, playhead, actions.mute)
         self._watching = Watching(controller, playhead, wall)
@@ -121,6 +123,7 @@ class Workstation(QWidget):
         player = QWidget()
         layout = column(self.notices, self.controls, rule(), self.verdict_bar, spacing=0)
         layout.insertWidget(1, self.wall, 1)
+        layout.insertWidget(1, self.people.notice)
         player.setLayout(layout)
         upper = _split(Qt.Orientation.Horizontal, self.tabs, player, growing=1)
         upper.setSizes([_SIDEBAR_WIDTH, 1000])
@@ -210,6 +213,8 @@ class Workstation(QWidget):
             self.wall.adjust.close()
         elif self.zones.sketch:
             self.zones.cancel()
+        elif self.people.picking:
+            self.people.cancel()
         elif selection.mark_in or selection.mark_out:
             selection.set_marks(None, None)
         elif self._actions.full_screen.isChecked():

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from affray.core.flags import box_at
-from affray.core.geometry import Point
+from affray.core.geometry import Point, box_along
 from affray.core.span import Span
 from affray.core.treatment import Tone
 from affray.review.items import Place
@@ -215,7 +215,9 @@ class CameraWall(QWidget):
             )
             view.box, view.box_colour = followed or item.box, KINDS[item.kind].colour
         elif item and not item.topic:  # a search's hit, or a bookmark made of one
-            view.box, view.box_colour = item.box, KINDS[item.kind].colour
+            trail = self._selection.suggestions.get(item.key, item).trail
+            view.box = box_along(trail, time) if trail else item.box
+            view.box_colour = KINDS[item.kind].colour
 
     def _on_click(self, number: int, point: QPointF) -> None:
         if number == self._active:
