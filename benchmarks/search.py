@@ -1,6 +1,6 @@
 """Area, Change and Line searches against their targets.
 
-    AFFRAY_FOOTAGE=DIR python -m benchmarks.search [lines] [changes] [edited] [cost] [day]
+    AFFRAY_FOOTAGE=DIR python -m benchmarks.search [areas] [lines] [changes] [edited] [cost] [day]
 
 It needs the folder `events` beside DIR, with `events.csv` and the annotated `tracks`.
 """
@@ -22,7 +22,7 @@ from affray.case.scans import scan_name
 from affray.core.coverage import State, Stretch
 from affray.core.documents import pack
 from affray.core.progress import silent
-from affray.core.span import Span
+from affray.core.span import Span, meets, merge
 from affray.detect.traces import TRACES
 from affray.detect.traces.stored import Traces
 from affray.footage.index import read_index
@@ -85,6 +85,24 @@ def true_crossings(table, start, end):
         for flip in np.flatnonzero(np.diff(sides)) + 1:
             if 0 <= feet[clear[flip]] @ along <= along @ along:
                 yield int(rows[clear[flip], 0]) - 1, sides[flip]
+
+
+def areas() -> None:
+    """A visit is the middle of an annotated person passing through a box."""
+    table = np.loadtxt(EVENTS / "tracks" / ANNOTATED[0][1], delimiter=",")
+    visits = found = count = empty = 0
+    with scanned(PETS) as clip:
+        times, size = clip.index.times[table[:, 0].astype(int) - 1], clip.index.size
+        lows, highs = table[:, 2:4] / size, (table[:, 2:4] + table[:, 4:6]) / size
+        for corner in np.random.default_rng(1).uniform([0, 0.25], 0.9, (60, 2)):
+            spans = [it.span for it in clip.hits("area", rectangle(corner, corner + 0.1))]
+            inside = (np.abs((lows + highs) / 2 - corner - 0.05) < 0.05).all(axis=1)
+            touching = ((lows < corner + 0.1) & (highs > corner)).all(axis=1)
+            for visit in merge((Span(it, it + 0.1) for it in times[inside]), 0.5):
+                visits, found = visits + 1, found + meets(spans, visit)
+            present = merge(Span(it, it + 0.1) for it in times[touching])
+            count, empty = count + len(spans), empty + sum(not meets(present, it) for it in spans)
+    print(f"60 areas: {found} of {visits} visits found; {empty} of {count} hits have nobody")
 
 
 def lines() -> None:
@@ -230,7 +248,7 @@ def day() -> None:
 
 
 if __name__ == "__main__":
-    parts = {it.__name__: it for it in (lines, changes, edited, cost, day)}
+    parts = {it.__name__: it for it in (areas, lines, changes, edited, cost, day)}
     with tempfile.TemporaryDirectory() as os.environ["AFFRAY_HOME"]:
         tasks.keep_to_one_core()
         for name in sys.argv[1:] or parts:

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
-from tests.search.yard import THING, Walker, film
+from tests.search.yard import SIZE, THING, Walker, film, picture
+from tests.videos import write_video
 
 
 def test_a_camera_is_searched_across_its_files_and_the_report_says_so(affray):
@@ -61,3 +62,12 @@ def test_nothing_found_in_damaged_footage_is_no_answer(affray, recorder_files):
 )
 def test_a_wrong_call_is_refused(affray, options):
     assert affray(f"search yard.mp4 {options}")[0] == 2
+
+
+def test_a_thing_that_goes_during_a_gap_is_shown_from_before_it(affray):
+    times = [number / 10 + 40 * (number >= 80) for number in range(160)]
+    write_video(Path("gap.ts"), size=SIZE, times=times, draw=lambda n, _: picture(0, thing=n < 80))
+    _, said = affray(f"search gap.ts --area {','.join(map(str, THING))} --changes --json out.json")
+    [hit] = json.loads(Path("out.json").read_text())["hits"]
+    assert hit["before"]["time"] < 8 and hit["time"] >= 48
+    assert "went, or up to 40 s earlier" in said and "Not recorded" in said

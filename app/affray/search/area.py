@@ -12,6 +12,7 @@ from affray.detect.traces.stored import Movement
 from affray.search.query import PlaceQuery
 
 LULL = 2.0  # seconds of stillness that end a stretch
+FEWEST_CELLS = 3  # a smaller patch is noise
 _FINENESS = 8
 
 
@@ -27,7 +28,7 @@ class Stirs(NamedTuple):
 def area_mask(corners: tuple[Point, ...], shape: tuple[int, int]) -> np.ndarray:
     """The cells that are mostly in a polygon. For a slim one, those that are most in it."""
     fine = np.zeros((shape[0] * _FINENESS, shape[1] * _FINENESS), np.uint8)
-    outline = np.multiply(corners, fine.shape[::-1]).round().astype(np.int32)
+    outline = (np.clip(corners, 0, 1) * fine.shape[::-1]).round().astype(np.int32)
     cv2.fillPoly(fine, [outline], (255,))
     shares = cv2.resize(fine, shape[::-1], interpolation=cv2.INTER_AREA)
     return shares >= 0.4 * shares.max()
@@ -56,7 +57,7 @@ def stirs_in(movement: Movement, query: PlaceQuery) -> Stirs:
     left, top, right, bottom = patches.T.astype(np.intp)
     inside = total[bottom, right] - total[top, right] - total[bottom, left] + total[top, left]
     fits = (inside > 0) & (amounts[movement.slices] > 0) & query.admits((bottom - top) / rows)
-    found = np.flatnonzero(fits)
+    found = np.flatnonzero(fits & ((right - left) * (bottom - top) >= FEWEST_CELLS))
     found = found[np.lexsort([-inside[found], movement.slices[found]])]
     slices, firsts = np.unique(movement.slices[found], return_index=True)
     boxes = patches[found[firsts]] / [columns, rows, columns, rows]

@@ -26,7 +26,7 @@ from affray.search.difference import (
 
 SURROUNDINGS = 0.4  # of the place's size, on each side
 LONG_HIDDEN = 3.0  # seconds. Someone who walks by takes less
-STANDS_OUT = 2.5  # times its surroundings, for a change to count while the whole view changes
+STANDS_OUT = 0.3  # while the whole view changes, this much more of the place must do so
 
 
 class PlaceChange(NamedTuple):
@@ -148,7 +148,7 @@ class ChangeFinder:
         if not (found := difference(old.last, new.last, crop.place)):
             return
         alteration: Alteration | None = found.alteration
-        if found.inside < STANDS_OUT * found.around:
+        if found.inside < found.around + STANDS_OUT:
             wholes = (_whole(*at, crop.shape) for at in (old.closing, new.opening))
             alteration = None if is_another_view(*wholes) else alteration
         span = _around(self._timed(old, new, found, crop))
@@ -159,16 +159,17 @@ class ChangeFinder:
         """People hide a thing as they put it down or take it, so go by when it can be seen."""
 
         def off(look: _Look, settled: _Look) -> np.ndarray:
-            return cv2.absdiff(_relit(look.last, settled.last, crop.around), settled.last)[
-                found.pixels
-            ]
+            relit = _relit(look.last, settled.last, crop.around)
+            return cv2.absdiff(relit, settled.last)[found.pixels]
 
-        between = self._since[:-1]
-        if found.alteration is Alteration.WENT:
-            unchanged = [it for it in between if np.mean(off(it, old) <= STEP) > 0.5]
-        else:
-            unchanged = [it for it in between if np.mean(off(it, old) < off(it, new)) > 0.5]
-        return (unchanged or [old])[-1].end
+        # For each pixel, the last time that it showed the old look. A thing has come once
+        # a third of it is there for good, and has gone once half of it has.
+        times = np.full(np.count_nonzero(found.pixels), old.end)
+        for look in self._since[:-1]:
+            limit = STEP if found.alteration is Alteration.WENT else off(look, new)
+            times[off(look, old) <= limit] = look.end
+        share = 1 / 2 if found.alteration is Alteration.WENT else 1 / 3
+        return float(np.quantile(times, share, method="lower"))
 
 
 def _around(time: float) -> Span:
@@ -235,6 +236,7 @@ def _count_unlike(one: np.ndarray, other: np.ndarray, place: np.ndarray) -> int:
 
 def _relit(picture: np.ndarray, like: np.ndarray, samples: np.ndarray) -> np.ndarray:
     """A picture, made as bright as another is at most of the samples."""
-    ratios = (like.take(samples) + 1.0) / (picture.take(samples) + 1.0)
-    ratios.sort()
-    return cv2.convertScaleAbs(picture, alpha=ratios[len(ratios) // 2])
+    ours, theirs = picture.take(samples), like.take(samples)
+    seen = np.minimum(ours, theirs) != UNSEEN
+    ratios = np.sort(theirs[seen] / ours[seen])
+    return cv2.convertScaleAbs(picture, alpha=ratios[len(ratios) // 2]) if len(ratios) else picture

@@ -67,11 +67,10 @@ def _joined(chunks: Sequence[Paths]) -> tuple[np.ndarray, np.ndarray, np.ndarray
     offsets = np.cumsum([0, *(int(it.numbers[-1]) + 1 for it in chunks)])
     numbers = np.concatenate([it.numbers + at for it, at in zip(chunks, offsets, strict=False)])
     times = np.concatenate([it.times for it in chunks])
-    boxes = np.concatenate([it.boxes for it in chunks])
+    boxes = np.concatenate([it.boxes for it in chunks], dtype=np.float32)
     firsts = np.searchsorted(numbers, np.arange(offsets[-1] + 1))
-    heads, tails = firsts[:-1], firsts[1:] - 1
+    heads, tails = firsts[:-1].copy(), firsts[1:] - 1
     names = np.arange(offsets[-1])
-    heads = heads.copy()
     for earlier, later in _continuations(offsets, heads, tails, times, boxes):
         names[later] = names[earlier]
         while heads[later] < tails[later] and times[heads[later]] <= times[tails[earlier]]:

@@ -8,11 +8,12 @@ import numpy as np
 
 from affray.detect.traces.sketch import Sketch
 
-CONTRAST = 18  # grey levels, in a picture with the usual range of them
+CONTRAST = 8, 12  # grey levels by which a pixel must differ: in a dim picture, and in a clear one
 SMALLEST = 8  # pixels
 BACKGROUND_WINDOWS = 21
-VALLEY = 0.65
-SLENDER = 1.6
+BACKGROUND_STEP = 7  # windows that share one background
+VALLEY = 0.65  # of the figures' height, to which a shape must narrow between them
+SLENDER = 1.6  # the least height of an upright figure, in its widths
 _UPRIGHT = np.ones((3, 1), np.uint8)
 _NEAR = np.ones((5, 5), np.uint8)
 
@@ -48,17 +49,18 @@ def blobs_in(sketches: Sequence[Sketch]) -> Iterator[Blobs]:
     for number, sketch in enumerate(sketches):
         if not sketch.frames:
             continue
-        first = number // 7 * 7 - 7
+        first = (number // BACKGROUND_STEP - 1) * BACKGROUND_STEP
         first = max(min(first, len(sketches) - BACKGROUND_WINDOWS), 0)
         if first != around:
             around, background = first, _background(sketches[first : first + BACKGROUND_WINDOWS])
         near = cv2.dilate(np.max(stirred[max(number - 1, 0) : number + 2], axis=0), _NEAR)
         light = float(np.median(cv2.subtract(sketch.still, background, dtype=cv2.CV_16S)[::4, ::4]))
         lit = cv2.add(background, light)
+        contrast = float(np.clip(0.3 * cv2.meanStdDev(background)[1].item(), *CONTRAST))
         for time, frame in sketch.frames:
             if time > latest:
                 latest = time
-                mask = cv2.threshold(cv2.absdiff(frame, lit), CONTRAST, 1, cv2.THRESH_BINARY)[1]
+                mask = cv2.threshold(cv2.absdiff(frame, lit), contrast, 1, cv2.THRESH_BINARY)[1]
                 mask = cv2.morphologyEx(cv2.bitwise_and(mask, near), cv2.MORPH_CLOSE, _UPRIGHT)
                 mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _UPRIGHT)
                 yield Blobs(time, _blobs(mask))

@@ -25,8 +25,8 @@ class Paths(NamedTuple):
 
     numbers: np.ndarray  # (n,) from 0
     times: np.ndarray  # (n,)
-    boxes: np.ndarray  # (n, 4) float32
-    shaken: list[Span]  # the camera itself moves, so nothing could be followed
+    boxes: np.ndarray  # (n, 4) float16
+    unfollowed: list[Span]  # the camera moves, or too much else does
 
 
 class Scenery(NamedTuple):

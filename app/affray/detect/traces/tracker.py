@@ -13,6 +13,7 @@ PATIENCE = 1.5  # seconds for which a track may be hidden
 PROVEN = 5  # frames with a blob of its own, before a track may share one or be hidden for long
 ROOM = 0.65  # a shared blob must have this much of the area that its tracks had apart
 LEAST_HEIGHT = 0.55  # of the tallest that it shares a blob with. Less is a piece of that one
+BESIDE = 0.75  # of a trail's size, from its middle
 REACH = 1.0  # how far a blob may be from where a track is expected, in their mean size
 SIZE_COST = 0.7
 LIKE_SIZE = 0.3
@@ -91,6 +92,7 @@ def follow(frames: Sequence[Blobs]) -> list[Trail]:
             for trail in holders[blob]:
                 trail.see(number, time)
     trails = [trail for trail in trails if trail.alone >= PROVEN]
+    trails = _without_pieces(trails)
     _follow_back(trails, frames)
     return trails
 
@@ -159,6 +161,23 @@ def _share(trails: list[Trail], blob: Blob, seconds: float) -> list[Trail]:
             if room >= 0 or not seen:
                 seen.append(trail)
     return seen
+
+
+def _without_pieces(trails: Sequence[Trail]) -> list[Trail]:
+    """A leg or a head can be a blob of its own. It then stays in or by a much taller trail."""
+    if not trails:
+        return []
+    owners = np.repeat(np.arange(len(trails)), [len(it.sightings) for it in trails])
+    table = np.array([sighting for it in trails for sighting in it.sightings])
+    order, pieces = np.argsort(table[:, 0], kind="stable"), np.zeros(len(table))
+    for rows in np.split(order, np.flatnonzero(np.diff(table[order, 0])) + 1):
+        _, x, y, width, height = table[rows].T
+        within = (np.abs(x[:, None] - x) < BESIDE * width) & (
+            np.abs(y[:, None] - y) < BESIDE * height
+        )
+        pieces[rows] = (within & (height[:, None] < LEAST_HEIGHT * height)).any(axis=1)
+    shares = np.bincount(owners, pieces) / np.bincount(owners)
+    return [trail for trail, share in zip(trails, shares, strict=True) if share < 0.5]
 
 
 def _follow_back(trails: Sequence[Trail], frames: Sequence[Blobs]) -> None:
