@@ -9,6 +9,7 @@ from affray.case.alerts import Alert
 from affray.case.integrity import alterations
 from affray.core.errors import AffrayError
 from affray.review.session import Review
+from affray.workflows import scanning
 from affray.workflows.watch import delivery, recent
 from affray.workflows.watch.folders import FolderPoller
 from affray.workflows.watch.outlets import AlertsFile, Webhook
@@ -111,6 +112,22 @@ def test_an_unreadable_file_and_a_lost_folder_are_alerts(case, folder, store, tm
         watch.until(lambda: any(it.facts for it in store.refresh().recordings.values()))
     assert watch.kinds == ["unreadable", "offline", "online"]
     assert [it.replaces for it in store.refresh().recordings.values()] == [None]
+
+
+def test_a_file_whose_share_drops_before_its_scan_has_its_alert_later(
+    case, folder, store, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(scanning, "_CHECK_EVERY", 0.1)
+    yard(folder / "gate.mp4", 4, (0, 4))
+    watch = RunningWatch(case, folder)
+    watch.pool.held = True
+    with watch:
+        watch.until(lambda: store.refresh().recordings)
+        folder.rename(tmp_path / "away")
+        watch.until(lambda: "unreadable" in watch.kinds)
+        (tmp_path / "away").rename(folder)
+        watch.pool.held = False
+        watch.until(lambda: "flash" in watch.kinds)
 
 
 def test_a_webhook_gets_each_alert_in_the_end(case, folder, store, monkeypatch):

@@ -20,7 +20,7 @@ from affray.review.session import Review
 from affray.workflows.reporting import export_report
 from affray.workflows.watch import cameras, monitor, retention
 from affray.workflows.watch.plan import parse_source
-from tests.scan.cameras import camera, covered, view
+from tests.scan.cameras import camera, covered, turned, view
 from tests.videos import number_of, write_video
 from tests.watch.watches import NOON, RunningWatch, as_stream, yard
 
@@ -132,6 +132,14 @@ def test_a_flash_a_drop_and_a_covered_lens_are_one_alert_each(case, plays, check
     assert "Nothing was recorded 30 s" in words
 
 
+def test_a_camera_that_is_turned_is_one_alert(case, plays, checked, tmp_path):
+    video = camera(tmp_path / "a.mp4", 20, lambda t: view(0) if t < 7.7 else turned(t), gop=10)
+    plays.append((video, NOON))
+    with RunningWatch(case, GATE) as watch:
+        watch.until(checked(5))
+    assert [it.kind for it in watch.alerts if it.sighting] == ["turned"]
+
+
 def test_what_a_kill_left_half_written_is_taken_in(case, plays, store, checked, tmp_path):
     with Review(case) as review:
         inbox = cameras.StreamRecorder(review.case, GATE, case / "footage").folder / ".recording"
@@ -158,6 +166,7 @@ def test_only_uneventful_files_of_our_own_are_deleted(
     assert all(path.exists() for path in paths)
     with Review(case) as review:
         review.verdicts.add([Place(recordings[2].id, Span(1, 2))], MarkKind.BOOKMARK)
+        review.settings.set_seizure([recordings[4].id], exhibit_number="AB/1")
     paths[3].touch()
     foreign = paths[0].with_name(paths[0].name.replace(".000", ".500"))
     foreign.write_bytes(paths[0].read_bytes())
@@ -170,8 +179,8 @@ def test_only_uneventful_files_of_our_own_are_deleted(
 
     assert left(NOON + 3599, hours=1) == left(NOON, gigabytes=1) == list(range(7))
     assert left(NOON + 3602, hours=1) == [1, 2, 3, 4, 5, 6]
-    assert left(NOON, gigabytes=1e-9) == [1, 2, 3, 6]
-    assert foreign.exists() and len(store.refresh().recordings) == 4
+    assert left(NOON, gigabytes=1e-9) == [1, 2, 3, 4, 6]
+    assert foreign.exists() and len(store.refresh().recordings) == 5
     assert opened.scans.index(recordings[0]) is None and opened.scans.index(recordings[1])
     opened.close()
 
@@ -190,11 +199,9 @@ def test_falling_behind_is_an_alert(case, plays, tmp_path, monkeypatch):
     monkeypatch.setattr(monitor, "BEHIND", 0.2)
     plays.append((yard(tmp_path / "a.mp4", 2), NOON))
     watch = RunningWatch(case, GATE)
-    watch.pool.waiting.append(None)
-    watch.pool.wait = lambda _: time.sleep(0.03) or []
+    watch.pool.held = True
     with watch:
         watch.until(lambda: "behind" in watch.kinds)
         assert watch.monitor.status.waiting == 1
-        watch.pool.waiting.clear()
-        del watch.pool.wait
+        watch.pool.held = False
         watch.until(lambda: "caught_up" in watch.kinds)

@@ -21,6 +21,9 @@ NOON = 1_773_489_600.0  # 14 March 2026
 
 
 class RestingPool(InlinePool):
+    held = False  # then it takes no work
+    free = property(lambda self: 0 if self.held else 1 - len(self.waiting))
+
     def wait(self, timeout):
         time.sleep(0 if self.waiting else 0.03)
         return super().wait(timeout)

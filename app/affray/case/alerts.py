@@ -55,6 +55,7 @@ class Arrival:
 
     id: str  # the recording's
     checked: bool = False  # whatever its scan found has had its alert
+    cut_short: bool = False  # that scan was, so it is checked again once it is scanned whole
     alerted: tuple[Alerted, ...] = ()
 
 

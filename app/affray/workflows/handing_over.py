@@ -5,7 +5,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
-from affray.case import intake, models
+from affray.case import alerts, intake, models
 from affray.case.records import Presence, Recording
 from affray.case.store import FOOTAGE, Store
 from affray.core.errors import AffrayError
@@ -40,8 +40,9 @@ def save_with_footage(review: Review, folder: Path, progress: Progress = silent)
             copy_master(recording, scratch / FOOTAGE / _place_of(recording, case.folder), step)
         case.scans.copy_to(scratch)
         case.copy_to(scratch)
-        if (case.folder / models.FOLDER).is_dir():
-            shutil.copytree(case.folder / models.FOLDER, scratch / models.FOLDER)
+        for name in (models.FOLDER, alerts.PICTURES):
+            if (case.folder / name).is_dir():
+                shutil.copytree(case.folder / name, scratch / name)
         logged.update(recordings=keys, missing=len(missing))
         with closing(Store(scratch)) as copy:
             copy.log(COPIED, **logged)

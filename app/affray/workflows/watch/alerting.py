@@ -52,7 +52,10 @@ class Alerting:
 
     def check(self, board: Board, scanned: Set[str]) -> None:
         """Raise the alerts of the recordings whose scans have ended since the last check."""
-        fresh = scanned & unchecked(self._case.records)
+        arrivals = self._case.records.of(Arrival)
+        retried = {key for key in scanned if key in arrivals and arrivals[key].cut_short}
+        whole = {key for key in retried if board.sources[key].finished}
+        fresh = (scanned & unchecked(self._case.records)) | whole
         self._ready_since = {key: self._ready_since.get(key, time.monotonic()) for key in fresh}
         for lane in board.timeline.lanes.values() if fresh else ():
             held = self._held(lane, scanned)
@@ -62,7 +65,11 @@ class Alerting:
                         self._raise_once(event, board)
                 with self._case.change() as change:
                     for key in due:
-                        change.put(replace(_arrival(change.before, key), checked=True))
+                        arrival, finished = (
+                            _arrival(change.before, key),
+                            board.sources[key].finished,
+                        )
+                        change.put(replace(arrival, checked=True, cut_short=not finished))
 
     def _held(self, lane: Lane, scanned: Set[str]) -> set[str]:
         """Scans end out of order. Waiting a little keeps the two ends of one fight together."""

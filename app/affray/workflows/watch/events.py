@@ -11,7 +11,7 @@ from affray.core.span import Span
 from affray.review.items import Place, flag_item, joined
 from affray.review.lanes import SLACK, Lane, Slot
 from affray.review.sources import Source
-from affray.review.tampering import LASTING, camera_events
+from affray.review.tampering import camera_events
 
 UNREADABLE = "unreadable"
 _DAMAGE = 2.0  # seconds of a file that must be lost, for an alert
@@ -72,12 +72,10 @@ def _tampering(run: Sequence[Slot]) -> Iterator[LaneEvent]:
         )
         sights.append(Sight(tuple(moved)))
     for event in camera_events(coverage, Sight.join(sights).views):
-        # A turned camera stays turned, so only the turn is the event.
-        whole = event.span if event.cause else Span(event.start, event.start + LASTING)
         parts = [
-            Place(key, Span(max(whole.start - it.start, 0), min(whole.end, it.end) - it.start))
+            Place(key, Span(max(event.start - it.start, 0), min(event.end, it.end) - it.start))
             for key, it in spans.items()
-            if it.overlap(whole) > 0
+            if it.overlap(event.span) > 0
         ]
         yield LaneEvent(event.kind, f"{event.label}.", parts)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from affray.case.store import FOOTAGE
 from affray.core.errors import AffrayError
 from affray.footage.address import Address
 from affray.footage.discover import may_be_footage
@@ -55,7 +56,7 @@ class WatchPlan:
 
     @property
     def recordings_folder(self) -> Path:
-        return _absolute(self.record or self.case / "footage")
+        return _absolute(self.record or self.case / FOOTAGE)
 
 
 def parse_source(text: str, password: str = "") -> Path | Address:

@@ -47,8 +47,13 @@ class RecentReview(Review):
             self._drop_false_start(recording)
 
     def unload(self, busy: Set[str]) -> None:
-        """Keep the `busy` recordings, those near them, and each camera's latest."""
-        board, kept = self.refresh(), set()
+        """Keep the `busy` recordings, those near them, and each camera's latest.
+
+        One that went missing before it was scanned stays too, since its share may come back.
+        """
+        board = self.refresh()
+        missing = (it for it in board.sources.values() if it.recording.presence is Presence.MISSING)
+        kept = {source.id for source in missing if not source.finished}
         for slots in board.timeline.by_camera.values():
             places = [place for place, slot in enumerate(slots) if slot.source.id in busy]
             for place in (*places, len(slots) - 1):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from affray.case.alerts import Arrival
 from affray.case.case import Case
-from affray.case.records import Recording
+from affray.case.identification import KeptStill, SavedPointer
+from affray.case.records import Recording, Seizure, Watched
 from affray.case.redactions import Redactions
 from affray.case.store import Records
 from affray.footage.identity import Identity
@@ -74,6 +75,8 @@ class Retention:
                 return False
             change.delete(recording)
             change.delete(Arrival(recording.id))
+            if watched := change.before.of(Watched).get(recording.id):
+                change.delete(watched)
             facts = {"recording": recording.id, "path": recording.path, "sha256": recording.sha256}
             change.log("deleted under the limit", **facts)
         self._case.scans.erase(recording, self._case.records.scorings)
@@ -86,7 +89,9 @@ class Retention:
 
 def _worked_on(records: Records) -> Set[str]:
     parts = (part for mark in records.marks.values() for part in (*mark.parts, *mark.flagged))
-    return {part.recording for part in parts} | records.of(Redactions).keys()
+    drawn_on = (*records.of(KeptStill).values(), *records.of(SavedPointer).values())
+    keys = {part.recording for part in parts} | {it.recording for it in drawn_on}
+    return keys | records.of(Redactions).keys() | records.of(Seizure).keys()
 
 
 def _is_as_recorded(recording: Recording, path: Path) -> bool:
