@@ -30,6 +30,7 @@ from affray.workflows.watch.retention import Retention
 BEHIND = 60.0  # seconds for which a stream's file may wait before that is an alert
 TICK = 0.1
 TIDY_EVERY = 5.0
+_RESTS_PER_TICK = 5
 
 
 class WatchStatus(NamedTuple):
@@ -66,8 +67,10 @@ class Monitor:
         def between_scans(done: float, step: str) -> None:
             progress(done if self.status.backlog else 1.0, self.status.backlog)
             if self._ticks.due:
-                self._ticks = Pace(TICK)
+                # A long backlog makes ticks costly. Waiting on the disk should not space them out.
+                started = time.thread_time()
                 self._tick()
+                self._ticks = Pace(max(TICK, _RESTS_PER_TICK * (time.thread_time() - started)))
 
         with ExitStack() as stack:
             self._start(stack)
