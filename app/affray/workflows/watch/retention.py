@@ -89,8 +89,9 @@ class Retention:
 
 def _worked_on(records: Records) -> Set[str]:
     parts = (part for mark in records.marks.values() for part in (*mark.parts, *mark.flagged))
-    drawn_on = (*records.of(KeptStill).values(), *records.of(SavedPointer).values())
-    keys = {part.recording for part in parts} | {it.recording for it in drawn_on}
+    keys = {part.recording for part in parts}
+    keys |= {it.recording for it in records.of(KeptStill).values()}
+    keys |= {it.recording for it in records.of(SavedPointer).values()}
     return keys | records.of(Redactions).keys() | records.of(Seizure).keys()
 
 
