@@ -211,8 +211,11 @@ class Scanning:
         current = recording.facts and not (recording.read_by_other_code and decodes)
         stored = partial(self._stored_index, recording) if current else None
         keys = {key for scorer in self._due_for(source) for key in scorer.stage_keys}
-        keys |= {TRACES.key} if decodes and self._keeps_traces else set()
         done = {key: self._case.scans.chunks(scan, key) for key in keys}
+        if decodes and self._keeps_traces:
+            # In a detector's scan, no chunk is decoded for its traces alone.
+            spared = set.intersection(*done.values()) if done else set()
+            done[TRACES.key] = spared | self._case.scans.chunks(scan, TRACES.key)
         return Job(recording.path, recording.overrides, digest, stored, done, recording.track)
 
     def _stored_index(self, recording: Recording) -> Index | None:
