@@ -9,13 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from affray.case.clock import CorrectedClock
+from affray.core.coverage import State
+from affray.core.progress import silent
 from affray.core.span import Span
 from affray.search.area import stirs_in, stretches
 from affray.search.changes import ChangeFinder
 from affray.search.crossings import crossings
 from affray.search.difference import Alteration
+from affray.search.places import search_place
 from affray.search.query import PlaceQuery, rectangle, spans_in_hours
-from tests.search.yard import SIZE, THING, Walker, ground, picture, traces
+from affray.search.traced import traced_chunks
+from affray.workflows.searching import scan_for_search
+from tests.scan.scenes import InlinePool
+from tests.search.yard import SIZE, THING, Walker, film, ground, picture, traces
 
 PLACE = rectangle(
     *(np.divide(it, SIZE).tolist() for it in [THING[:2], np.add(THING[:2], THING[2:])])
@@ -98,3 +104,21 @@ def test_hours_follow_the_clock_past_midnight_and_summer_time(opens, closes, at)
     spans = spans_in_hours(clock, 3 * 86_400, (opens, closes))
     if 0.01 < now.second + now.microsecond / 1e6 < 59.99:
         assert any(Span.holds(it, at) for it in spans) == wanted
+
+
+def test_idle_stretches_count_as_searched_and_hide_nothing(review, tmp_path):
+    path = film(tmp_path / "yard.mp4", 50, [Walker(40, 80)], lambda at: at < 23)
+    [key] = review.add([path]).recordings.values()
+    scan_for_search(review, [key], silent, InlinePool())
+    board = review.refresh()
+    claims = [
+        it for chunk in traced_chunks(review.case, board.sources[key]) for it in chunk.coverage
+    ]
+    assert sum(it.span.length for it in claims if it.state is State.IDLE) > 15
+    for query, when in [
+        (PlaceQuery("change", PLACE), 23),
+        (PlaceQuery("line", ((0.5, 0), (0.5, 1))), 40),
+    ]:
+        result = search_place(review.case, board, [key], query)
+        assert [hit.span.holds(when) for hit in result.hits] == [True]
+        assert result.searched == 50 and not result.unsearched
