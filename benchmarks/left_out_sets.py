@@ -1,6 +1,6 @@
 """Each set, scored by a model that was fitted without any of it. It needs the networks.
 
-    python -m benchmarks.left_out_sets FOOTAGE
+    python -m benchmarks.left_out_sets FOOTAGE [SET...]
 
 A network that had only learned what each set looks like would gain nothing here. To save time,
 every model uses the shipped extractor, which was fitted to all the sets but saw no labels.
@@ -23,7 +23,7 @@ from affray.train.training import Options, fill_bags, train_on_vectors
 MEASURES = {"auc": "{:.3f}", "recall": "{:.0%}", "ordinary_flagged": "{:.0%}"}
 
 
-def main(footage):
+def main(footage, names):
     clips = [clip for clip in read_dataset(footage) if not clip.test]
     described, extractor = (
         describe_clips(clips, 3, silent, print),
@@ -31,7 +31,7 @@ def main(footage):
     )
     bags = fill_bags(described, extractor, silent)
     print("| Left out | AUC | Fights found | Ordinary clips flagged |\n|---|---|---|---|")
-    for name in sorted({clip.collection for clip in clips}):
+    for name in names or sorted({clip.collection for clip in clips}):
         held = [each for each in described if each.clip.collection == name]
         sources = {each.clip.source for each in held}
         rows = [row for row, bag in enumerate(bags) if bag.clip.source not in sources]
@@ -48,4 +48,4 @@ def main(footage):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -113,3 +113,15 @@ def test_too_many_repeats_are_noticed(repeats, choppy):
 
 def test_the_pulse_of_keyframes_in_a_still_scene_is_not_choppy():
     assert not window_of([noisy(street(), tick // 5) for tick in TICKS]).choppy
+
+
+@pytest.mark.parametrize("clock", [False, True])
+def test_a_dim_picture_shows_the_motion_that_a_bright_one_does(clock):
+    bright = [street(swaying(tick)) for tick in TICKS]
+    dim = [16 + frame // 8 for frame in bright]
+    for frame in dim if clock else []:
+        frame[4:12, 4:100:2] = 255
+    ours, theirs = look(dim), look(bright)
+    assert np.abs(ours.boxes[0] - theirs.boxes[0]).max() <= 6
+    ours, theirs = (seen.regions[0]["hof"].mean(axis=0) for seen in (ours, theirs))
+    assert np.linalg.norm(ours - theirs) < 0.15 * np.linalg.norm(theirs)

@@ -1,5 +1,8 @@
 """A frame at several sizes, from which any part can be cut cheaply and without aliasing."""
 
+from copy import copy
+from typing import Self
+
 import cv2
 import numpy as np
 
@@ -41,6 +44,13 @@ class Pyramid:
     def fineness(self) -> float:
         """How many recorded pixels there are along one pixel of the overview."""
         return float((self._levels[0].size / self.overview.size) ** 0.5)
+
+    def mapped(self, table: np.ndarray) -> Self:
+        """With each grey level replaced by its entry in a table."""
+        other = copy(self)
+        other._levels = [cv2.LUT(level, table) for level in self._levels]
+        other.overview = cv2.LUT(self.overview, table)
+        return other
 
     def cut(self, box: tuple[float, float, float], side: int) -> np.ndarray:
         """The square at `box` (x, y and side in overview pixels), scaled to `side` pixels."""

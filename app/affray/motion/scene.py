@@ -21,6 +21,10 @@ from affray.motion.foreground import (
 from affray.motion.pyramid import Pyramid, Size
 
 VIEW = (16, 12)
+_EXTREMES = 0.1, 98  # percentiles: a small dark figure counts, and a white clock does not
+# Grey levels between a picture's extremes: it is dim below the first, and stretched to the second.
+DIM_RANGE, USUAL_RANGE = 80, 160
+MOST_GAIN = 6  # more would turn rounding and noise into motion
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,21 @@ class Window:
     def view(self) -> np.ndarray:
         """A tiny picture of the scene, by which cameras are told apart."""
         return cv2.resize(self.pyramids[0].overview, VIEW, interpolation=cv2.INTER_AREA)
+
+    @cached_property
+    def brightened(self) -> "Window":
+        """Itself, or if it is dim, a copy with its contrast stretched so that its motion shows."""
+        darkest, brightest = np.percentile(self.pyramids[0].overview[::3, ::3], _EXTREMES)
+        if brightest - darkest >= DIM_RANGE:
+            return self
+        gain = min(USUAL_RANGE / (brightest - darkest + 1), MOST_GAIN)
+        # What lies outside that range is squeezed and not clipped: it may be the only lit place.
+        stretched = 24, 24 + gain * (brightest - darkest + 1)
+        levels = np.interp(range(256), [-1, darkest, brightest + 1, 257], [0, *stretched, 255])
+        pyramids = [it.mapped(levels.astype(np.uint8)) for it in self.pyramids]
+        details = [detail(pyramid.overview) for pyramid in pyramids]
+        changes = [compare(*pair) for pair in pairwise(details)]
+        return Window(self.span, self.shown, pyramids, details, changes)
 
     def as_shown(self, boxes: np.ndarray) -> np.ndarray:
         """Boxes of shape (n, 4), from pixels of the overview to pixels as shown."""

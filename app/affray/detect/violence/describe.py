@@ -20,6 +20,7 @@ class DescribedWindow(NamedTuple):
 
 
 def describe(window: Window, margin: float = MARGIN) -> DescribedWindow:
+    view, window = window.view, window.brightened
     boxes, regions = [], []
     fineness = window.pyramids[0].fineness
     for square in [] if window.motionless else find_regions(window.foreground, fineness, margin):
@@ -27,7 +28,7 @@ def describe(window: Window, margin: float = MARGIN) -> DescribedWindow:
             boxes.append((*square, square.side))
             regions.append(described)
     shown = window.as_shown(np.reshape(boxes, (-1, 4)))
-    return DescribedWindow(window.span, window.view, shown, regions)
+    return DescribedWindow(window.span, view, shown, regions)
 
 
 def _describe(region: Film) -> dict[str, np.ndarray] | None:
