@@ -20,6 +20,7 @@ def test_tampering_is_played_judged_and_reported_but_teaches_nothing(user, revie
         "ch02_20260314093000": lambda time: view(0) if time < 9 else turned(time),
     }
     review.add([camera(tmp_path / f"{name}.mp4", 15, draw) for name, draw in films.items()])
+    review.settings.set_threshold(1.0)  # the plain model's scores of real motion mean nothing
     Scanning(review, InlinePool()).run()
     user.open_case(review)
     blind, moved = user.board.queue("time")
