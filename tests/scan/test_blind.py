@@ -105,6 +105,13 @@ def test_an_everyday_change_is_no_camera_event(tmp_path, name):
     assert name in BRIEFLY_BLIND or all(stretch.state.judged for stretch in result.coverage)
 
 
+@pytest.mark.parametrize("at", [6.6, 7.0, 7.2, 7.6])
+def test_a_turn_is_found_wherever_in_a_window_it_falls(tmp_path, at):
+    [result] = scan(camera(tmp_path / "a.mp4", 15, lambda t: view(t) if t < at else turned(t)))
+    [event] = result.camera_events
+    assert (event.kind, event.start) == ("turned", pytest.approx(at, abs=1.5))
+
+
 @pytest.mark.parametrize(
     ("after", "kind", "cause"),
     [

@@ -10,6 +10,7 @@ from affray.core.span import Span, merge
 GRID = (64, 32)  # columns and rows of the cells that a jump changes
 SCALE = 40  # of the numbers in a layout
 SAME_VIEW = 0.55  # likeness
+ONE_WINDOW = 2.5  # seconds: more than one window of a scan, and less than two
 
 
 class View(NamedTuple):
@@ -65,9 +66,9 @@ def _joined(views: Iterable[View]) -> list[View]:
     for view in views:
         last = joined[-1] if joined else None
         if last and view.span.start <= last.span.end and last.likeness(view) >= SAME_VIEW:
-            joined[-1] = last._replace(
-                span=Span(last.span.start, max(last.span.end, view.span.end))
-            )
+            # A view's first window may be a blend with the view before it.
+            layout = view.layout if last.span.length < ONE_WINDOW else last.layout
+            joined[-1] = View(Span(last.span.start, max(last.span.end, view.span.end)), layout)
         else:
             joined.append(view)
     return joined
