@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Misses(NamedTuple):
-    """Shares at the model's own threshold, on cameras that it had not seen.
+    """Shares on cameras that had no part in fitting the model, or in setting its threshold.
 
     There is no figure for all cameras together, because the threshold is set to give that one.
     """

@@ -69,8 +69,8 @@ def fit_head(
     for _ in range(3):  # regions without an opinion do not move, so one step is not exact
         reached = reachable_threshold(trial.peaks(fights, weight, offset), RECALL)
         offset += float(logit(threshold) - logit(reached))
-    found = trial.peaks(fights, weight, offset) >= threshold * (1 - 1e-6)
-    measured = misses([labelled[row] for row in fights], found)
+    peaks, fight_folds = trial.peaks(fights, weight, offset), [clips[row].fold for row in fights]
+    measured = misses([labelled[row] for row in fights], peaks, fight_folds, RECALL)
     classifier = _fit(examples, np.ones(len(features), bool), rng)
     head = Head(XCLIP.recipe, floor, centre, classifier, weight, offset, measured)
     return head, [trial.shifts(row, weight, offset) for row in range(len(clips))]

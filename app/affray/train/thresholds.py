@@ -22,8 +22,19 @@ def reachable_threshold(peaks: np.ndarray, recall: float) -> float:
     return max(threshold_for(peaks, recall), float(peaks[peaks > 0].min()))
 
 
-def misses(fights: Sequence[LabelledClip], found: np.ndarray) -> Misses | None:
-    """The range across sets, or across sources if there are not two sets to compare."""
+def misses(
+    fights: Sequence[LabelledClip], peaks: np.ndarray, folds: Sequence[int], recall: float
+) -> Misses | None:
+    """The range across sets, or across sources if there are not two sets to compare.
+
+    Each fold meets a threshold that the others set. One that it had helped to set would flatter.
+    """
+    found = np.zeros(len(peaks), bool)
+    for fold in set(folds):
+        own = np.equal(folds, fold)
+        if not peaks[~own].any():
+            return None
+        found[own] = peaks[own] >= reachable_threshold(peaks[~own], recall)
     for names in ([it.collection for it in fights], [it.source for it in fights]):
         groups = defaultdict(list)
         for name, hit in zip(names, found, strict=True):

@@ -98,7 +98,9 @@ def train_on_vectors(
             if held[row].scores
         ),
         head=head,
-        misses=misses([bags[row].clip for row in fights], peaks >= threshold),
+        misses=misses(
+            [bags[row].clip for row in fights], peaks, [held[row].fold for row in fights], RECALL
+        ),
         trained_on=tuple(sorted({each.sha256[:HASH_DIGITS] for each in clips})),
     )
 
