@@ -28,7 +28,7 @@ def test_the_offer_is_made_once_and_leaves_the_keyboard_alone(user, case):
     offer = user.station.notices.networks
     assert (
         offer.isVisible()
-        and "cut false alarms, and find people" in offer.words.text()
+        and "halve false alarms, and find people" in offer.words.text()
         and "953 MB" in offer.words.text()
     )
     assert QApplication.focusWidget() is user.station.wall.active

@@ -29,7 +29,7 @@ class Network:
 
 XCLIP = Network(
     name="xclip",
-    gain="cut false alarms",
+    gain="roughly halve false alarms",
     repository="microsoft/xclip-base-patch32",
     revision="a2e27a78a2b5d802e894b8a1ef14f3a8ce490963",
     file="model.safetensors",

@@ -8,8 +8,8 @@ VIOLENCE = Topic(
     events="fights",
     caveat="The model scores motion in windows of about two seconds, and flags those that reach "
     "the threshold. It recognises no people, weapons or intent. A single blow, a small, dark or "
-    "hidden figure, and a threat without movement are the most easily missed. Running, play and "
-    "crowds can raise false alarms.",
+    "hidden figure, a scuffle in a wide view and a threat without movement are the most easily "
+    "missed. Running, play and crowds can raise false alarms.",
     join_seconds=3.0,  # a fight has lulls
 )
 
