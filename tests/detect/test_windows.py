@@ -1,3 +1,4 @@
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -44,6 +45,18 @@ def test_a_window_looks_the_same_alone_as_among_others(tmp_path):
         among = describe(list(observe(reader, windows))[2])
         [alone] = map(describe, observe(reader, windows[2:3]))
     np.testing.assert_equal(alone.regions, among.regions)
+
+
+def test_a_described_window_lets_go_of_its_frames_at_once(tmp_path):
+    path = write_video(tmp_path / "a.mp4", 30, size=SIZE, draw=lambda n, _: street((50 + n, 100)))
+    index = read_index(path)
+    with Reader(index) as reader:
+        [window] = observe(reader, plan_windows(index)[:1])
+    describe(window)
+    assert window.brightened is window
+    alive = weakref.ref(window)
+    del window
+    assert alive() is None
 
 
 def test_two_pictures_a_second_in_a_file_of_25_do_not_pass_as_clean(tmp_path):

@@ -74,12 +74,17 @@ class Window:
         """A tiny picture of the scene, by which cameras are told apart."""
         return cv2.resize(self.pyramids[0].overview, VIEW, interpolation=cv2.INTER_AREA)
 
-    @cached_property
+    @property
     def brightened(self) -> "Window":
         """Itself, or if it is dim, a copy with its contrast stretched so that its motion shows."""
+        return self._stretched or self
+
+    @cached_property
+    def _stretched(self) -> "Window | None":
+        """Never itself: that cycle would hold its frames until the next garbage collection."""
         darkest, brightest = np.percentile(self.pyramids[0].overview[::3, ::3], _EXTREMES)
         if brightest - darkest >= DIM_RANGE:
-            return self
+            return None
         gain = min(USUAL_RANGE / (brightest - darkest + 1), MOST_GAIN)
         # What lies outside that range is squeezed and not clipped: it may be the only lit place.
         stretched = 24, 24 + gain * (brightest - darkest + 1)
